@@ -27,7 +27,7 @@ export function launch(home: Home, member: Member): LaunchedDaemon {
   const outputPath = home.path('logs', `${idOf(member)}.out`);
   const output = openSync(outputPath, 'w', 0o600);
   const args = [
-    ...(member.worker ? BULK_DATA_OPTIONS : LARGE_HEAP_OPTIONS),
+    ...(member.worker || member.role === 'gateway' ? BULK_DATA_OPTIONS : LARGE_HEAP_OPTIONS),
     HOWDAH_SCRIPT,
     'daemon',
     member.role,

@@ -10,7 +10,7 @@ import type { Ports } from './layout.ts';
 const LOWEST_AUTO_PORT = 10_240;
 const MAX_PROBES = 1000;
 
-const PORT_SETTINGS = {
+export const PORT_SETTINGS = {
   namenode: 'namenodePort',
   jobtracker: 'jobtrackerPort',
   hdfs: 'defaultFileSystem',

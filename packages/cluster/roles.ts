@@ -23,6 +23,7 @@ export const ROLES = {
   datanode: { name: 'DataNode', service: 'storage', onEachWorker: true, directory: 'storageRoot' },
   jobtracker: { name: 'JobTracker', service: 'jobs', onEachWorker: false, directory: 'storageRoot' },
   tasktracker: { name: 'TaskTracker', service: 'jobs', onEachWorker: true, directory: 'tasktrackerDirectory' },
+  gateway: { name: 'Gateway', service: 'storage', onEachWorker: false, directory: 'storageRoot' },
 } as const satisfies Record<string, RoleTraits>;
 
 export const MAX_WORKERS = 50;

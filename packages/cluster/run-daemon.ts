@@ -1,7 +1,8 @@
 import { destination, pino } from 'pino';
 import { deferred, HowdahError, messageOf, machineSlots } from '#base';
 import { SETTINGS, Settings } from '#config';
-import type { DaemonContext, RunningDaemon } from '#rpc';
+import type { GatewayContext } from '#gateway';
+import type { RunningDaemon } from '#rpc';
 import { logPathOf, RotatingLog } from './daemon-log.ts';
 import { findDaemon, publishRecord, withdrawRecord, type DaemonRecord } from './daemon-records.ts';
 import type { Home } from './home.ts';
@@ -13,7 +14,10 @@ import { hostOf, idOf, titleOf, type Member, type Role } from './roles.ts';
 import { siteSettings } from './site-settings.ts';
 import { claimStorage, noteStorage, storageOf } from './storage-directories.ts';
 
-type StartDaemon = (context: DaemonContext) => Promise<RunningDaemon>;
+type StartDaemon = (context: GatewayContext) => Promise<RunningDaemon>;
+
+/** Hadoop 2's file browser, YARN's job pages and Hadoop 1's. */
+const HADOOP_WEB_PORTS = [50_070, 8088, 50_030];
 
 /** Each process loads only the daemon that it is. */
 const LOADERS: Record<Role, () => Promise<StartDaemon>> = {
@@ -22,6 +26,7 @@ const LOADERS: Record<Role, () => Promise<StartDaemon>> = {
   datanode: async () => (await import('#datanode')).startDataNode,
   jobtracker: async () => (await import('#jobtracker')).startJobTracker,
   tasktracker: async () => (await import('#tasktracker')).startTaskTracker,
+  gateway: async () => (await import('#gateway')).startGateway,
 };
 
 /** Makes this process one daemon, until it is told to stop. */
@@ -53,6 +58,7 @@ export async function runDaemon(home: Home, layout: Layout, member: Member, logT
     dataDir,
     host: hostOf(member),
     port: member.role === 'namenode' || member.role === 'jobtracker' ? layout.ports[member.role] : 0,
+    ports: { ...layout.ports, webAliases: layout.portChoice === 'fixed' ? HADOOP_WEB_PORTS : [] },
     addresses,
     dialGuard: masterGuard(home, addresses),
     settings: disks.length > 0 ? settings.with({ [SETTINGS.dataDirectories.name]: disks.join(',') }) : settings,

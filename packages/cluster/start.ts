@@ -8,16 +8,26 @@ import { withHomeLock } from './file-lock.ts';
 import { healthOf } from './health.ts';
 import type { Home } from './home.ts';
 import { launch, type LaunchedDaemon } from './launch.ts';
-import { activeMembers, readLayout, saveLayout, type Layout } from './layout.ts';
-import { isFree } from './ports.ts';
+import { activeMembers, readLayout, saveLayout, type Layout, type Ports } from './layout.ts';
+import { isFree, PORT_SETTINGS } from './ports.ts';
 import { prepareCluster, type ClusterRequest } from './prepare.ts';
-import { ROLES, titleOf, type Member, type Service } from './roles.ts';
+import { ROLES, titleOf, type Member, type Role, type Service } from './roles.ts';
 import { siteSettings } from './site-settings.ts';
 import { terminate } from './stop.ts';
 
 const POLL_MS = 15;
 /** A wait that is shorter than this needs no explanation. */
 const QUIET_MS = 5000;
+
+/** The ports that each daemon needs, and the form of the setting that moves each. */
+const FIXED_PORTS: Partial<Record<Role, [keyof Ports, string][]>> = {
+  namenode: [['namenode', 'PORT']],
+  jobtracker: [['jobtracker', 'PORT']],
+  gateway: [
+    ['hdfs', 'hdfs://localhost:PORT'],
+    ['web', 'localhost:PORT'],
+  ],
+};
 
 export interface StartOptions extends ClusterRequest {
   /** Jobs need storage, so `jobs` starts both. */
@@ -61,11 +71,12 @@ export async function startCluster(home: Home, options: StartOptions): Promise<S
 
 /** Before any launch, or the other daemons would present their credentials to whoever has a master's port. */
 async function checkPorts(home: Home, { ports }: Layout, members: Member[]): Promise<void> {
-  for (const member of members) {
-    if (member.role !== 'namenode' && member.role !== 'jobtracker') continue;
-    if (findDaemon(home, member) || (await isFree(ports[member.role]))) continue;
-    const message = `The ${titleOf(member)} cannot listen on port ${ports[member.role]}, which another program or cluster is using. Stop that, or start this cluster with --ports auto or with -D ${SETTINGS[`${member.role}Port`].name}=PORT.`;
-    throw new HowdahError('BAD_STATE', message);
+  for (const member of members.filter((candidate) => !findDaemon(home, candidate))) {
+    for (const [purpose, form] of FIXED_PORTS[member.role] ?? []) {
+      if (await isFree(ports[purpose])) continue;
+      const message = `The ${titleOf(member)} cannot listen on port ${ports[purpose]}, which another program or cluster is using. Stop that, or start this cluster with --ports auto or with -D ${SETTINGS[PORT_SETTINGS[purpose]].name}=${form}.`;
+      throw new HowdahError('BAD_STATE', message);
+    }
   }
 }
 

@@ -16,7 +16,7 @@ test('the shims work through links, with no environment, from an awkward path', 
   const names = async () => (await home.daemons()).map(({ name }) => name);
 
   await bare('start-dfs.sh', '--ports', 'auto');
-  expect(await names()).toEqual(['NameNode', 'SecondaryNameNode', 'DataNode']);
+  expect(await names()).toEqual(['NameNode', 'SecondaryNameNode', 'DataNode', 'Gateway']);
   await bare('hdfs', 'dfs', '-mkdir', '/a b');
   expect(await bare('hadoop', 'dfs', '-ls', '-C', '/a*', '/tmp/../')).toContain('/a b\n');
   await bare('start-yarn.sh');

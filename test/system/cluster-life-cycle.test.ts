@@ -30,7 +30,7 @@ test('a cluster starts from nothing, and keeps its files, workers and ports acro
     stdout: expect.stringContaining('2 DataNodes'),
   });
   expect((await home.run(['jps'])).stdout.replace(/^\d+ /gm, '')).toBe(
-    'NameNode\nSecondaryNameNode\nDataNode\nDataNode\nJobTracker\nTaskTracker\nTaskTracker\n',
+    'NameNode\nSecondaryNameNode\nDataNode\nDataNode\nJobTracker\nTaskTracker\nTaskTracker\nGateway\n',
   );
   const before = await home.daemons();
   expect(before.filter(({ health }) => !health.ready)).toEqual([]);
@@ -62,7 +62,7 @@ test('a repeat start replaces only what was killed', async () => {
 
   const { stdout } = await cluster.run(['start']);
   expect(stdout).toContain(
-    'Already running: SecondaryNameNode, DataNode, JobTracker.\nStarted: NameNode, TaskTracker.',
+    'Already running: SecondaryNameNode, DataNode, JobTracker, Gateway.\nStarted: NameNode, TaskTracker.',
   );
   const survivors = (await cluster.daemons()).filter(({ pid }) => before.some((old) => old.pid === pid));
   expect(survivors).toHaveLength(3);
@@ -77,7 +77,7 @@ test('a daemon that never gets ready is named, the others are left alone, and a 
     code: 1,
     stderr: expect.stringMatching(/The DataNode of worker-1 is not ready: .*\nGave up after 1 s/),
   });
-  expect((await cluster.run(['stop'])).stdout).toBe('Stopped: NameNode, SecondaryNameNode, DataNode.\n');
+  expect((await cluster.run(['stop'])).stdout).toBe('Stopped: NameNode, SecondaryNameNode, DataNode, Gateway.\n');
   expect(before.filter(({ pid }) => identifyProcess(pid))).toEqual([]);
 });
 
@@ -86,7 +86,7 @@ test('starts at the same moment make one cluster', async () => {
   const results = await Promise.all([1, 2, 3].map(() => home.run([...AUTO, '--only', 'storage'])));
   expect(results.map(({ code }) => code)).toEqual([0, 0, 0]);
   expect(results.filter(({ stdout }) => stdout.includes('Started:'))).toHaveLength(1);
-  expect(await home.daemons()).toHaveLength(3);
+  expect(await home.daemons()).toHaveLength(4);
 });
 
 test('a taken port is explained, and neither the port nor the setting is used again', async () => {

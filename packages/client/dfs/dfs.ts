@@ -34,13 +34,16 @@ export interface Quotas {
 export class Dfs implements FileSystem {
   readonly uri: string;
   readonly workingDirectory: string;
-  private readonly layer: BlockLayer;
   private readonly leases: LeaseKeeper;
 
-  constructor(private readonly connection: Connection) {
+  /** `requestId` is for a caller that may repeat a change itself, and so has to name it. */
+  constructor(
+    private readonly connection: Connection,
+    private readonly layer = new BlockLayer(connection),
+    private readonly requestId = newRequestId,
+  ) {
     this.uri = connection.addresses.fileSystemUri;
     this.workingDirectory = `/user/${connection.user}`;
-    this.layer = new BlockLayer(connection);
     this.leases = new LeaseKeeper(connection);
   }
 
@@ -65,12 +68,19 @@ export class Dfs implements FileSystem {
     await this.layer.call('Mkdir', { ...this.change(path), recursive, mode: mode ?? this.masked(0o777) });
   }
 
-  async rename(source: string, target: string, { replace }: RenameOptions = {}): Promise<void> {
+  /** With `intoDirectory`, a target that is a directory receives the source, as with `mv`. */
+  async rename(
+    source: string,
+    target: string,
+    options: RenameOptions & { intoDirectory?: boolean } = {},
+  ): Promise<void> {
+    const { replace, intoDirectory } = options;
     await this.layer.call('Rename', {
-      requestId: newRequestId(),
+      requestId: this.requestId(),
       source: this.resolve(source),
       target: this.resolve(target),
       replaces: replace ? REPLACES[replace] : 'REPLACE_NOTHING',
+      intoDirectory,
     });
   }
 
@@ -85,7 +95,7 @@ export class Dfs implements FileSystem {
 
   /** Deletes what has been in the user's trash for long enough, or with `immediately` all of it. */
   async expunge({ immediately }: { immediately?: boolean } = {}): Promise<void> {
-    await this.layer.call('Expunge', { requestId: newRequestId(), immediately });
+    await this.layer.call('Expunge', { requestId: this.requestId(), immediately });
   }
 
   async open(path: string): Promise<DfsReader> {
@@ -139,7 +149,7 @@ export class Dfs implements FileSystem {
   /** Moves the blocks of `sources` to the end of `target`, and removes them, all in one step. */
   async concat(target: string, sources: readonly string[]): Promise<void> {
     await this.layer.call('Concat', {
-      requestId: newRequestId(),
+      requestId: this.requestId(),
       target: this.resolve(target),
       sources: sources.map((source) => this.resolve(source)),
     });
@@ -215,7 +225,7 @@ export class Dfs implements FileSystem {
   }
 
   private change(path: string): { requestId: string; path: string } {
-    return { requestId: newRequestId(), path: this.resolve(path) };
+    return { requestId: this.requestId(), path: this.resolve(path) };
   }
 
   private resolve(path: string): string {

@@ -4,3 +4,4 @@ export * from './glob.ts';
 export * from './local-file-system.ts';
 export { localFault } from './local-faults.ts';
 export * from './path-order.ts';
+export * from './file-checksum.ts';

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { HowdahError, pathError } from '#base';
 import type { proto } from '#rpc';
 import { EXECUTE, READ, WRITE, type Actor } from '../namespace/actor.ts';
@@ -79,12 +80,15 @@ export class TreeOperations {
     return parent;
   }
 
-  rename(actor: Actor, { source, target, replaces }: proto.RenameRequest): void {
+  rename(actor: Actor, { source, target, replaces, intoDirectory }: proto.RenameRequest): void {
     const inode = this.existing(actor, source);
     actor.requireUnlink(inode);
-    const found = this.lookup(actor, target);
+    let found = this.lookup(actor, target);
+    if (intoDirectory && found.inode instanceof DirectoryInode)
+      found = this.lookup(actor, posix.join(target, inode.name));
     const replaced = found.inode;
-    if (replaced && replaces === 'REPLACE_NOTHING') throw pathError('ALREADY_EXISTS', target);
+    if (intoDirectory && replaced === inode) return;
+    if (replaced && replaces === 'REPLACE_NOTHING') throw pathError('ALREADY_EXISTS', found.path);
     if (replaced === inode) return;
     if (replaced) {
       checkReplacement(inode, replaced, replaces);

@@ -1,0 +1,20 @@
+import { Channels, daemonServer, type RunningDaemon } from '#rpc';
+import { Admission } from './admission.ts';
+import type { GatewayContext } from './context.ts';
+import { serveHttp } from './http/server.ts';
+import { Sessions } from './sessions.ts';
+
+export async function startGateway(context: GatewayContext): Promise<RunningDaemon> {
+  const channels = new Channels(context.dialGuard);
+  const sessions = new Sessions(context, channels);
+  const admission = new Admission(context, sessions);
+  const listeners = [await serveHttp(context, admission)];
+  // Calls wait through the masters' outages, so there is nothing to be unready for.
+  const server = daemonServer(context, () => ({ ready: true, reason: '' }));
+  return {
+    address: await server.listen(context.port),
+    async stop() {
+      for (const listener of [...listeners, server, channels]) listener.close();
+    },
+  };
+}

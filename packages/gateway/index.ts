@@ -1,0 +1,2 @@
+export { startGateway } from './daemon.ts';
+export type { GatewayContext } from './context.ts';
