@@ -20,9 +20,9 @@ test('the shims work through links, with no environment, from an awkward path', 
   await bare('hdfs', 'dfs', '-mkdir', '/a b');
   expect(await bare('hadoop', 'dfs', '-ls', '-C', '/a*', '/tmp/../')).toContain('/a b\n');
   await bare('start-yarn.sh');
-  expect(await names()).toHaveLength(5);
+  expect(await names()).toHaveLength(6);
   await bare('stop-yarn.sh');
-  expect(await names()).toHaveLength(3);
+  expect(await names()).toHaveLength(4);
   await bare('stop-all.sh');
   expect(await names()).toEqual([]);
 });

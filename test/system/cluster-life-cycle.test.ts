@@ -65,7 +65,7 @@ test('a repeat start replaces only what was killed', async () => {
     'Already running: SecondaryNameNode, DataNode, JobTracker, Gateway.\nStarted: NameNode, TaskTracker.',
   );
   const survivors = (await cluster.daemons()).filter(({ pid }) => before.some((old) => old.pid === pid));
-  expect(survivors).toHaveLength(3);
+  expect(survivors).toHaveLength(4);
   expect((await cluster.run(['fs', '-put', '-', '/tmp/a'], { input: 'x' })).code).toBe(0);
 });
 
