@@ -6,6 +6,7 @@ export * from './errors.ts';
 export * from './installation.ts';
 export * from './machine.ts';
 export * from './mailbox.ts';
+export * from './meter.ts';
 export * from './node-options.ts';
 export * from './units.ts';
 export * from './text-tail.ts';

@@ -1,6 +1,7 @@
 import type { HandlersOf, Identity, NameNodeAdminService, NameNodeService, proto } from '#rpc';
 import type { NameNodeCore } from './core.ts';
 import type { Actor } from './namespace/actor.ts';
+import { activityOf } from './operations/activity.ts';
 import type { Outcome } from './requests.ts';
 import type { ChangeKind } from './safe-mode.ts';
 
@@ -49,6 +50,7 @@ export function fileSystemCalls(core: NameNodeCore): HandlersOf<typeof NameNodeS
     CheckAccess: silent(asUser(tree.checkAccess.bind(tree))),
     GetXattrs: asUser(attributes.getXattrs.bind(attributes)),
     GetCapacity: asUser(() => admin.capacity()),
+    GetActivity: asUser((actor) => activityOf(state, actor)),
 
     Mkdir: change('growing', tree.mkdir.bind(tree)),
     Rename: change('lean', tree.rename.bind(tree)),

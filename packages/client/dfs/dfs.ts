@@ -210,6 +210,11 @@ export class Dfs implements FileSystem {
     return this.layer.call('GetCapacity', {});
   }
 
+  /** The last hour's throughput, and the repair under way. */
+  activity(): Promise<proto.StorageActivity> {
+    return this.layer.call('GetActivity', {});
+  }
+
   /** Fails unless the user has all of `access`: 4 for read, 2 for write and 1 for execute, as in `fs.constants`. */
   async checkAccess(path: string, access: number): Promise<void> {
     await this.layer.call('CheckAccess', { path: this.resolve(path), access });

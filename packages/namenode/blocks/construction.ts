@@ -1,4 +1,4 @@
-import type { Clock } from '#base';
+import { Meter, type Clock } from '#base';
 import type { Ids } from '../ids.ts';
 import { Block, type FileInode } from '../namespace/inode.ts';
 import type { Leases } from '../namespace/leases.ts';
@@ -12,6 +12,8 @@ const uuidsOf = (nodes: readonly DataNode[]): string[] => nodes.map((node) => no
 
 /** The steps by which a file's list of blocks changes. Each keeps the namespace and the block map in agreement. */
 export class Construction {
+  readonly written: Meter;
+
   constructor(
     private readonly namespace: Namespace,
     private readonly leases: Leases,
@@ -21,7 +23,9 @@ export class Construction {
     private readonly replication: Replication,
     private readonly ids: Ids,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.written = new Meter(clock);
+  }
 
   pipelineOf(file: FileInode): DataNode[] {
     return file.construction?.pipeline.map((uuid) => this.nodes.get(uuid)!) ?? [];
@@ -62,6 +66,7 @@ export class Construction {
   commitBlock(file: FileInode, length: number): void {
     const block = file.unfinishedBlock!;
     const pipeline = this.pipelineOf(file);
+    this.written.add(length - block.length);
     this.namespace.changeFile(file, () => {
       block.length = length;
       file.construction = undefined;

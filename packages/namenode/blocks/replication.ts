@@ -38,6 +38,18 @@ export class Replication {
     return this.lost.size;
   }
 
+  get lastCopyCount(): number {
+    return this.needy[0].size;
+  }
+
+  mostEndangered(limit: number): Block[] {
+    const blocks: Block[] = [];
+    for (const queue of [this.lost, this.needy[0], this.needy[1]]) {
+      for (const block of queue) if (blocks.push(block) === limit) return blocks;
+    }
+    return blocks;
+  }
+
   /** Whether some blocks have not been looked at since the nodes last changed. */
   get isSurveying(): boolean {
     return this.survey !== undefined || this.surveyedVersion !== this.nodes.version;

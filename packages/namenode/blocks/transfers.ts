@@ -1,4 +1,4 @@
-import type { Clock } from '#base';
+import { Meter, type Clock } from '#base';
 import type { Outbox } from '../effects.ts';
 import { NONE, type Block } from '../namespace/inode.ts';
 import type { Grants } from './grants.ts';
@@ -19,6 +19,7 @@ export interface Transfer {
 
 /** The copies that are on their way to nodes, and the limit on how many each node takes part in. */
 export class Transfers {
+  readonly copied: Meter;
   private readonly byBlock = new Map<Block, Transfer[]>();
   private readonly load = new Map<DataNode, number>();
 
@@ -27,7 +28,14 @@ export class Transfers {
     private readonly clock: Clock,
     private readonly outbox: Outbox,
     private readonly maxPerNode: number,
-  ) {}
+  ) {
+    this.copied = new Meter(clock);
+  }
+
+  get copiesUnderWay(): number {
+    // Each is a load on both its ends.
+    return [...this.load.values()].reduce((sum, load) => sum + load, 0) / 2;
+  }
 
   targetsOf(block: Block): readonly DataNode[] {
     return this.byBlock.get(block)?.map(({ target }) => target.node) ?? NONE;
@@ -55,6 +63,8 @@ export class Transfers {
   }
 
   arrived(block: Block, target: Session): void {
+    const wasCopied = this.byBlock.get(block)?.some((transfer) => transfer.target === target && transfer.source);
+    if (wasCopied) this.copied.add(block.length);
     this.drop(block, (transfer) => transfer.target === target);
   }
 

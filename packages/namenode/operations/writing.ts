@@ -118,6 +118,7 @@ export class WriteOperations {
     const block = unfinished(file, request.blockId);
     const length = Math.max(block.length, request.length);
     checkLength(block, length);
+    this.state.construction.written.add(length - block.length);
     this.state.namespace.changeFile(file, () => (block.length = length));
   }
 
