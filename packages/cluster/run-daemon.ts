@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { destination, pino } from 'pino';
 import { deferred, HowdahError, messageOf, machineSlots } from '#base';
 import { SETTINGS, Settings } from '#config';
@@ -5,6 +6,7 @@ import type { GatewayContext } from '#gateway';
 import type { RunningDaemon } from '#rpc';
 import { logPathOf, RotatingLog } from './daemon-log.ts';
 import { findDaemon, publishRecord, withdrawRecord, type DaemonRecord } from './daemon-records.ts';
+import { daemonStatuses } from './health.ts';
 import type { Home } from './home.ts';
 import { readIdentity } from './identity.ts';
 import { activeMembers, addressesOf, type Layout } from './layout.ts';
@@ -59,6 +61,8 @@ export async function runDaemon(home: Home, layout: Layout, member: Member, logT
     host: hostOf(member),
     port: member.role === 'namenode' || member.role === 'jobtracker' ? layout.ports[member.role] : 0,
     ports: { ...layout.ports, webAliases: layout.portChoice === 'fixed' ? HADOOP_WEB_PORTS : [] },
+    hostNames: ['localhost', hostname().toLowerCase()],
+    listDaemons: () => daemonStatuses(home),
     addresses,
     dialGuard: masterGuard(home, addresses),
     settings: disks.length > 0 ? settings.with({ [SETTINGS.dataDirectories.name]: disks.join(',') }) : settings,

@@ -1,4 +1,4 @@
-import type { DaemonContext } from '#rpc';
+import type { DaemonContext, proto } from '#rpc';
 
 export interface GatewayPorts {
   hdfs: number;
@@ -7,8 +7,20 @@ export interface GatewayPorts {
   webAliases: readonly number[];
 }
 
+export interface ListedDaemon {
+  /** As `jps` prints it. */
+  name: string;
+  host: string;
+  address: string | null;
+  health: proto.Health;
+}
+
 export interface GatewayContext extends DaemonContext {
   ports: GatewayPorts;
+  /** The names by which this gateway may be addressed, in lower case. */
+  hostNames: readonly string[];
+  /** Every daemon of every host. One that should run and does not has no address. */
+  listDaemons(this: void): Promise<ListedDaemon[]>;
 }
 
 /** One of the gateway's servers. */

@@ -1,4 +1,3 @@
-import { hostname } from 'node:os';
 import { Hono } from 'hono';
 import type { Admission } from '../admission.ts';
 import type { GatewayContext } from '../context.ts';
@@ -7,10 +6,9 @@ import { objectionTo } from './guards.ts';
 
 /** Every route that the gateway serves, behind the guards. */
 export function httpApp(context: GatewayContext, admission: Admission): Hono<HttpEnv> {
-  const hostNames = [...new Set(['localhost', hostname(), context.host].map((name) => name.toLowerCase()))];
   const app = new Hono<HttpEnv>();
   app.use(async (c, next) => {
-    const objection = objectionTo(c.env.incoming, c.req.path, hostNames);
+    const objection = objectionTo(c.env.incoming, c.req.path, context.hostNames);
     return objection === undefined ? next() : c.text(`${objection}\n`, 403);
   });
   app.use(identifyCallers(admission));
