@@ -25,6 +25,15 @@ const absolutePaths: SettingType<string[]> = {
   },
 };
 
+const addressOrNone: SettingType<{ host: string; port: number } | null> = {
+  expected: 'a host and a port, such as 127.0.0.1:9000',
+  parse(value) {
+    if (value.trim() === '') return null;
+    const [, host, port] = /^([\w.-]+):(\d{1,5})$/.exec(value.trim()) ?? [];
+    return host === undefined ? undefined : { host, port: Number(port) };
+  },
+};
+
 function items(list: string, separator: string): string[] {
   return list
     .split(separator)
@@ -71,6 +80,12 @@ export const STORAGE_SETTINGS = {
     type: duration('m'),
     default: '1d',
     meaning: 'How long removed files stay in the trash. 0 turns the trash off.',
+  },
+  advertisedHdfsAddress: {
+    name: 'howdah.gateway.hdfs.advertised-address',
+    type: addressOrNone,
+    default: '',
+    meaning: 'Where hdfs:// clients are sent for blocks, if a forwarded port has another address than the gateway.',
   },
   clientPatienceMs: {
     name: 'howdah.client.patience',

@@ -1,6 +1,7 @@
 import { Channels, daemonServer, type RunningDaemon } from '#rpc';
 import { Admission } from './admission.ts';
 import type { GatewayContext } from './context.ts';
+import { serveHdfs } from './hdfs/server.ts';
 import { serveHttp } from './http/server.ts';
 import { Sessions } from './sessions.ts';
 
@@ -8,7 +9,7 @@ export async function startGateway(context: GatewayContext): Promise<RunningDaem
   const channels = new Channels(context.dialGuard);
   const sessions = new Sessions(context, channels);
   const admission = new Admission(context, sessions);
-  const listeners = [await serveHttp(context, admission)];
+  const listeners = await Promise.all([serveHdfs(context, admission, sessions), serveHttp(context, admission)]);
   // Calls wait through the masters' outages, so there is nothing to be unready for.
   const server = daemonServer(context, () => ({ ready: true, reason: '' }));
   return {

@@ -65,6 +65,7 @@ export function fileSystemCalls(core: NameNodeCore): HandlersOf<typeof NameNodeS
     Create: answering('growing', writing.create.bind(writing), opened),
     Append: answering('growing', writing.append.bind(writing), opened),
     AddBlock: answering('growing', writing.addBlock.bind(writing), unfinished),
+    DropBlock: change('lean', writing.dropBlock.bind(writing)),
     RepairPipeline: answering('lean', writing.repairPipeline.bind(writing), unfinished),
     RecordFlush: change('lean', writing.recordFlush.bind(writing)),
     Complete: change('lean', writing.complete.bind(writing)),

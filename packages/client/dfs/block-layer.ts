@@ -34,6 +34,11 @@ export interface OpenedFile {
   block: proto.WritableBlock | undefined;
 }
 
+export interface LocatedFile {
+  status: DfsStatus;
+  blocks: proto.LocatedBlock[];
+}
+
 type Opening<Request> = Omit<Request, 'requestId' | 'writerHost'> & { path: string; holder: string };
 
 /**
@@ -87,6 +92,11 @@ export class BlockLayer {
     await this.call('Complete', this.commitRequest(file, last, requestId));
   }
 
+  /** Takes back a block of which nothing has been flushed. */
+  async dropBlock(file: LeasedFile, blockId: number, requestId = newRequestId()): Promise<void> {
+    await this.call('DropBlock', this.commitRequest(file, { blockId, ackedLength: 0 }, requestId));
+  }
+
   /** Removes the file. */
   async abandon(file: LeasedFile, requestId = newRequestId()): Promise<void> {
     await this.call('Abandon', this.commitRequest(file, undefined, requestId));
@@ -101,9 +111,12 @@ export class BlockLayer {
     await this.call('RenewLease', { name: holder });
   }
 
-  /** A file's blocks. The length of one that is still growing is what its DataNodes have acknowledged. */
-  async locate(path: string): Promise<{ status: DfsStatus; blocks: proto.LocatedBlock[] }> {
-    const located = await this.call('Locate', { path, readerHost: this.connection.host });
+  /**
+   * A file's blocks. The length of one that is still growing is what its DataNodes have acknowledged. An `inodeId`
+   * chooses the file in place of the path.
+   */
+  async locate(path: string, inodeId = 0): Promise<LocatedFile> {
+    const located = await this.call('Locate', { path, inodeId, readerHost: this.connection.host });
     const status = statusAt(path, located.status);
     const last = located.blocks.at(-1);
     if (last?.growing) {

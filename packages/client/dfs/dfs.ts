@@ -233,7 +233,8 @@ export class Dfs implements FileSystem {
     return { requestId: this.requestId(), path: this.resolve(path) };
   }
 
-  private resolve(path: string): string {
+  /** The absolute, normalized form of a path. */
+  resolve(path: string): string {
     // It would resolve to the working directory, which is not what a script with an unset variable means.
     if (path === '') throw new HowdahError('INVALID_ARGUMENT', 'A path cannot be empty.');
     return posix.resolve(this.workingDirectory, path);

@@ -97,6 +97,10 @@ export class WriteOperations {
     this.allocate(file, request.writerHost);
   }
 
+  dropBlock(actor: Actor, request: proto.CommitRequest): void {
+    this.commitLastBlock(this.leased(actor, request), { ...request, length: 0 });
+  }
+
   repairPipeline(actor: Actor, request: proto.RepairPipelineRequest): void {
     const { construction } = this.state;
     const { failedNodes } = request;

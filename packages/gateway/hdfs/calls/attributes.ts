@@ -1,0 +1,69 @@
+import { HowdahError } from '#base';
+import { required } from '#rpc';
+import { setReplicationOrRefuse } from '../../hadoop-answers.ts';
+import { JavaException } from '../../java-exceptions.ts';
+import type { hadoop } from '../messages.ts';
+import { existing, modeOf, type Handlers } from './call.ts';
+
+const STICKY_BIT = 0o1000;
+/** By a request's flags, of which neither and both allow anything. */
+const XATTR_CONDITIONS = [undefined, 'create', 'replace'] as const;
+
+/** Calls on what a file says of itself. */
+export const ATTRIBUTE_CALLS = {
+  setPermission: ({ path, permission }, { dfs }) => dfs.setPermission(path, modeOf(permission)),
+
+  setOwner: ({ path, owner, group }, { dfs }) =>
+    dfs.setOwner(path, { owner: owner || undefined, group: group || undefined }),
+
+  setTimes({ path, modifiedMs, accessedMs }, { dfs }) {
+    const given = (timeMs: number): number | undefined => (timeMs === -1 ? undefined : timeMs);
+    return dfs.setTimes(path, { modifiedMs: given(modifiedMs), accessedMs: given(accessedMs) });
+  },
+
+  async setReplication({ path, replication }, { dfs }) {
+    return { result: await setReplicationOrRefuse(dfs, path, replication) };
+  },
+
+  setQuota({ path, names, bytes, storageType }, { dfs }) {
+    if (storageType !== 0) throw new HowdahError('UNSUPPORTED', 'Howdah has no quotas by storage type.');
+    const given = (quota: number): number | null | undefined => {
+      if (quota >= 2 ** 63) return undefined;
+      return quota === -1 ? null : Math.min(quota, Number.MAX_SAFE_INTEGER);
+    };
+    return dfs.setQuota(path, { names: given(names), bytes: given(bytes) });
+  },
+
+  setXAttr({ path, xattr, flags }, { dfs }) {
+    return dfs.setXattr(path, nameOf(xattr), Buffer.from(xattr?.value ?? []), XATTR_CONDITIONS[flags]);
+  },
+
+  removeXAttr: ({ path, xattr }, { dfs }) => dfs.removeXattr(path, nameOf(xattr)),
+
+  async getXAttrs({ path, xattrs: wanted }, { dfs }) {
+    const values = await dfs.getXattrs(path);
+    const names = wanted.length > 0 ? wanted.map(nameOf) : [...values.keys()];
+    if (!names.every((name) => values.has(name))) {
+      throw new JavaException('java.io.IOException', 'At least one of the attributes provided was not found.');
+    }
+    return { xattrs: names.map((name) => ({ ...splitName(name), value: values.get(name) })) };
+  },
+
+  listXAttrs: async ({ path }, { dfs }) => ({ xattrs: [...(await dfs.getXattrs(path)).keys()].map(splitName) }),
+
+  /** No file has any entries beyond its mode. */
+  async getAclStatus({ path }, { dfs }) {
+    const { owner, group, mode } = await existing(dfs, path);
+    return { status: { owner, group, sticky: (mode & STICKY_BIT) !== 0, permission: { mode } } };
+  },
+} satisfies Partial<Handlers>;
+
+function nameOf(xattr: hadoop.Xattr | null): string {
+  const { space, name } = required(xattr, 'attribute');
+  return `${space}.${name}`;
+}
+
+function splitName(name: string): hadoop.XattrInit {
+  const dot = name.indexOf('.');
+  return { space: name.slice(0, dot) as hadoop.XattrNamespace, name: name.slice(dot + 1) };
+}
