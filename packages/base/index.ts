@@ -10,3 +10,4 @@ export * from './meter.ts';
 export * from './node-options.ts';
 export * from './units.ts';
 export * from './text-tail.ts';
+export * from './process-identity.ts';
