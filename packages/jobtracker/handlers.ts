@@ -58,10 +58,14 @@ export function jobTrackerHandlers(
       await jobtracker.kill(jobId, controller(caller, jobId));
       return {};
     },
-    ListAttempts({ jobId }, caller) {
+    async *ListAttempts({ jobId, attemptId, omitLogs }, caller) {
       controller(caller, jobId);
-      return jobtracker.attempts(jobId);
+      for await (const summary of jobtracker.attempts(jobId)) {
+        if (attemptId && summary.attemptId !== attemptId) continue;
+        yield omitLogs ? { ...summary, log: summary.log.slice(0, 1) } : summary;
+      }
     },
+    GetActivity: () => jobtracker.activity(),
     GetJobInput({ jobId }, caller) {
       controller(caller, jobId);
       return jobtracker.input(jobId);

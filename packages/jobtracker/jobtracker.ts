@@ -121,6 +121,10 @@ export class JobTracker {
     yield* active.values();
   }
 
+  activity(): proto.JobActivityInit {
+    return this.scheduler.activity();
+  }
+
   async input(jobId: string): Promise<proto.JobInput> {
     return { spec: await this.store.spec(jobId), firstPlan: (await this.store.plan(jobId, 0))! };
   }

@@ -18,7 +18,10 @@ export class JobClient implements JobService {
   readonly settings: Settings;
   private readonly jobtracker: RpcClient<proto.JobTrackerDefinition>;
 
-  constructor(private readonly connection: Connection) {
+  constructor(
+    private readonly connection: Connection,
+    private readonly patienceMs = PATIENCE_MS,
+  ) {
     this.fileSystems = fileSystems(new Dfs(connection));
     this.settings = connection.settings;
     this.jobtracker = connection.channels.client(JobTrackerService, connection.addresses.jobtracker, connection.caller);
@@ -64,8 +67,13 @@ export class JobClient implements JobService {
     return (await this.patiently(() => this.jobtracker.call('ListJobs', {}))).jobs;
   }
 
-  attempts(jobId: string): AsyncIterable<proto.AttemptSummary> {
-    return this.jobtracker.stream('ListAttempts', { jobId });
+  attempts(jobId: string, options?: { attemptId?: string; omitLogs?: boolean }): AsyncIterable<proto.AttemptSummary> {
+    return this.jobtracker.stream('ListAttempts', { jobId, ...options });
+  }
+
+  /** The TaskTrackers' load, and the last hour's throughput. */
+  activity(): Promise<proto.JobActivity> {
+    return this.patiently(() => this.jobtracker.call('GetActivity', {}));
   }
 
   input(jobId: string): Promise<proto.JobInput> {
@@ -78,7 +86,7 @@ export class JobClient implements JobService {
 
   private patiently<T>(operation: () => Promise<T>): Promise<T> {
     return retrying(operation, {
-      patienceMs: PATIENCE_MS,
+      patienceMs: this.patienceMs,
       onRetry: (_, waitedMs) => {
         if (waitedMs >= QUIET_WAIT_MS)
           this.connection.onWait?.(`The JobTracker at ${this.jobtracker.address} does not answer.`);

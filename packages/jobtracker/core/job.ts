@@ -208,6 +208,7 @@ export class Job {
       step: this.record.status.step,
       task,
       tracker,
+      locality,
       startedMs: clock.monotonicMs(),
       startedWallMs: clock.wallMs(),
       progress: { attemptId: id, fraction: 0, inputBytes: 0, note: '', counters: [], log: '' },

@@ -133,6 +133,12 @@ export class Scheduler {
     return [...(this.jobs.get(jobId)?.attempts.values() ?? [])].map((attempt) => summaryOf(attempt));
   }
 
+  activity(): proto.JobActivityInit {
+    return {
+      trackers: this.world.trackers.all.map(({ host, slots, attempts }) => ({ host, slots, running: attempts.size })),
+    };
+  }
+
   private decide(): Effect[] {
     const jobs = [...this.jobs.values()];
     admitJobs(jobs, this.world.clusterSettings);

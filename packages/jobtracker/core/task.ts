@@ -1,4 +1,5 @@
 import type { proto } from '#rpc';
+import type { Locality } from './task-set.ts';
 import type { Tracker } from './trackers.ts';
 
 /** What the winning attempt of a task left behind. */
@@ -41,6 +42,7 @@ export interface Attempt {
   readonly step: number;
   readonly task: Task;
   readonly tracker: Tracker;
+  readonly locality: Locality;
   readonly startedMs: number;
   readonly startedWallMs: number;
   progress: proto.AttemptProgress;
@@ -52,7 +54,7 @@ export function summaryOf(
   attempt: Attempt,
   ending?: Pick<proto.AttemptSummary, 'state' | 'finishedMs' | 'note'>,
 ): proto.AttemptSummary {
-  const { id, task, step, tracker, startedWallMs, progress } = attempt;
+  const { id, task, step, tracker, locality, startedWallMs, progress } = attempt;
   return {
     attemptId: id,
     kind: task.kind,
@@ -64,6 +66,9 @@ export function summaryOf(
     finishedMs: 0,
     note: progress.note,
     log: progress.log,
+    locality: task.kind === 'MAP' && locality !== 'indifferent' ? locality : '',
+    inputBytes: progress.inputBytes,
+    fraction: progress.fraction,
     ...ending,
   };
 }
