@@ -59,7 +59,14 @@ export class TaskTracker {
     const { host, address } = this.options;
     this.reports = new Mailbox();
     this.reports.push({
-      hello: { trackerId: this.id, host, address, slots: this.slots, jobIds: [...this.jobs.keys()] },
+      hello: {
+        trackerId: this.id,
+        host,
+        address,
+        slots: this.slots,
+        jobIds: [...this.jobs.keys()],
+        isolatesTasks: false,
+      },
     });
     try {
       for await (const command of link(this.reports)) this.obey(command);

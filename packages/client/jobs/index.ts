@@ -2,6 +2,7 @@ export * from './failure-text.ts';
 export * from './follow.ts';
 export * from './ids.ts';
 export { findInputFiles } from './input-files.ts';
+export * from './java.ts';
 export * from './job-api.ts';
 export * from './job-client.ts';
 export * from './job-module.ts';

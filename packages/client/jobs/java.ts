@@ -1,0 +1,47 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Properties } from '#config';
+
+// What the JVM of a job's driver and those of its tasks have in common.
+
+export const JAVA_REMEDY = 'Install Java 17 or 21 (Debian: apt install default-jdk-headless)';
+
+/** A JAVA_HOME that was copied from a tutorial, or from another host, may hold no Java here. Then PATH decides. */
+export function javaProgram(name: 'java' | 'javac' | 'jar', { JAVA_HOME }: NodeJS.ProcessEnv): string {
+  const path = JAVA_HOME && join(JAVA_HOME, 'bin', name);
+  return path && existsSync(path) ? path : name;
+}
+
+/** In an order that is the same on every host, since the JVM checks it against its archive of shared classes. */
+export function jarsIn(directory: string): string[] {
+  const names = existsSync(directory) ? readdirSync(directory) : [];
+  return names
+    .filter((name) => /\.jar$/i.test(name))
+    .sort()
+    .map((name) => join(directory, name));
+}
+
+/** The files by which a JVM that has them on its class path takes these settings, and logs to stderr. */
+export function javaConfigurationFiles(properties: Properties, hadoopLogLevel: 'INFO' | 'WARN'): Properties {
+  const escaped = (text: string): string => text.replace(/[&<>\r]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const entries = Object.entries(properties).map(
+    ([name, value]) => `<property><name>${escaped(name)}</name><value>${escaped(value)}</value></property>\n`,
+  );
+  const site = `<?xml version="1.0" encoding="UTF-8"?>
+<!-- Written by Howdah, which replaces it. Edit the files in HADOOP_CONF_DIR instead. -->
+<configuration>
+${entries.join('')}</configuration>
+`;
+  const logging = `log4j.rootLogger=INFO,console
+log4j.appender.console=org.apache.log4j.ConsoleAppender
+log4j.appender.console.target=System.err
+log4j.appender.console.layout=org.apache.log4j.PatternLayout
+log4j.appender.console.layout.ConversionPattern=%d{ISO8601} %p %c{2}: %m%n
+log4j.logger.org.apache.hadoop=${hadoopLogLevel}
+log4j.logger.org.apache.hadoop.conf.Configuration.deprecation=WARN
+log4j.logger.org.apache.hadoop.util.NativeCodeLoader=ERROR
+`;
+  // Hadoop reads each part's defaults after the site file of the part before, so each must say it all.
+  const parts = ['core', 'hdfs', 'mapred', 'yarn'];
+  return { ...Object.fromEntries(parts.map((part) => [`${part}-site.xml`, site])), 'log4j.properties': logging };
+}

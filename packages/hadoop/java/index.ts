@@ -1,0 +1,2 @@
+export * from './java-tool.ts';
+export * from './launch.ts';
