@@ -218,6 +218,13 @@ const PER_CLUSTER = {
     default: '',
     meaning: "Directories put at the front of tasks' PATH.",
   },
+  taskAccounts: {
+    name: 'howdah.tasktracker.accounts',
+    type: text,
+    default: '',
+    meaning:
+      "With NAME, each user's tasks run as one of the OS accounts NAME-1, NAME-2 and so on, and not as the daemon.",
+  },
   trackerExpiryMs: {
     name: 'howdah.jobtracker.tracker.expiry',
     type: duration('ms'),

@@ -4,11 +4,13 @@ import { join } from 'node:path';
 import { errnoOf, HowdahError, messageOf } from '#base';
 import type { proto } from '#rpc';
 import { removeTree } from './remove-tree.ts';
+import type { TaskAccount } from './task-account.ts';
 import { unpack } from './unpack.ts';
 
 const MAX_ARCHIVES = 100;
 
 interface Cached {
+  user: string;
   directory: string;
   unpacked: Promise<void>;
   bytes: number;
@@ -30,9 +32,10 @@ export class ArchiveCache {
     job: { id: string; user: string },
     file: proto.ShippedFile,
     download: (to: string) => Promise<void>,
+    account: TaskAccount,
   ): Promise<string> {
     const key = JSON.stringify([job.user, file.archiveFormat, file.archiveKey]);
-    const cached = this.entries.get(key) ?? this.add(key, file, download);
+    const cached = this.entries.get(key) ?? this.add(key, job.user, file, download, account);
     this.entries.delete(key);
     this.entries.set(key, cached);
     cached.jobIds.add(job.id);
@@ -53,20 +56,30 @@ export class ArchiveCache {
     await Promise.all(evicted.map(removeTree));
   }
 
+  /** For a user who has no job here. */
+  async forget(user: string): Promise<void> {
+    const theirs = [...this.entries].filter(([, cached]) => cached.user === user);
+    for (const [key] of theirs) this.entries.delete(key);
+    await Promise.all(theirs.map(([, { directory }]) => removeTree(directory)));
+  }
+
   private add(
     key: string,
+    user: string,
     { name, archiveFormat }: proto.ShippedFile,
     download: (to: string) => Promise<void>,
+    account: TaskAccount,
   ): Cached {
     const directory = join(this.root, randomUUID());
     const packed = `${directory}.packed`;
     const fill = async (): Promise<void> => {
-      await mkdir(this.root, { recursive: true, mode: 0o700 });
+      await mkdir(directory, { recursive: true, mode: 0o700 });
       await download(packed);
       cached.bytes = await unpack(packed, archiveFormat, directory, this.maxBytes).catch((cause: unknown) => {
         if (errnoOf(cause) === 'ENOSPC') throw cause;
         throw new HowdahError('BAD_INPUT', `The archive ${name} cannot be unpacked. ${messageOf(cause)}`, { cause });
       });
+      await account.handOver(directory);
     };
     const forget = async (error: unknown): Promise<never> => {
       this.entries.delete(key);
@@ -74,6 +87,7 @@ export class ArchiveCache {
       throw error;
     };
     const cached: Cached = {
+      user,
       directory,
       bytes: 0,
       jobIds: new Set(),

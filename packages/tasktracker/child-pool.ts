@@ -1,3 +1,4 @@
+import type { TaskAccount } from './task-account.ts';
 import { TaskChild } from './task-child.ts';
 
 /** Keeps children warm. One that has run a job's code is only ever used for that job again. */
@@ -7,19 +8,26 @@ export class ChildPool {
   private idle: { jobId: string; child: TaskChild }[] = [];
   private closed = false;
 
-  constructor(private readonly size: number) {}
+  constructor(
+    private readonly size: number,
+    /** A process cannot change its account, so children are warmed for the one that last needed one. */
+    private likelyAccount: TaskAccount | undefined,
+  ) {}
 
   /** Starts children ahead of the job that will need them. */
   warmUp(): void {
-    this.fresh = this.fresh.filter(({ isAlive }) => isAlive);
-    while (!this.closed && this.fresh.length < this.size) this.fresh.push(new TaskChild());
+    const { likelyAccount } = this;
+    if (this.closed || !likelyAccount) return;
+    this.keepFreshOf(likelyAccount);
+    while (this.fresh.length < this.size) this.fresh.push(new TaskChild(likelyAccount));
   }
 
-  take(jobId: string): TaskChild {
+  take(jobId: string, account: TaskAccount): TaskChild {
     const used = this.idle.findIndex((entry) => entry.jobId === jobId && entry.child.isAlive);
     if (used !== -1) return this.idle.splice(used, 1)[0]!.child;
-    this.fresh = this.fresh.filter(({ isAlive }) => isAlive);
-    return this.fresh.shift() ?? new TaskChild();
+    this.likelyAccount = account;
+    this.keepFreshOf(account);
+    return this.fresh.shift() ?? new TaskChild(account);
   }
 
   /** Only for a child whose attempt succeeded. */
@@ -38,5 +46,10 @@ export class ChildPool {
     await Promise.all(
       [...this.fresh.splice(0), ...this.idle.splice(0).map(({ child }) => child)].map((child) => child.kill()),
     );
+  }
+
+  private keepFreshOf(account: TaskAccount): void {
+    for (const child of this.fresh) if (child.account !== account) void child.kill();
+    this.fresh = this.fresh.filter((child) => child.isAlive && child.account === account);
   }
 }

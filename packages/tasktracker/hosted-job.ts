@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { FileSystem } from '#client';
 import { Settings } from '#config';
 import { required, type proto } from '#rpc';
@@ -6,6 +6,7 @@ import type { ArchiveCache } from './archive-cache.ts';
 import { MapOutputs } from './map-outputs.ts';
 import { removeTree } from './remove-tree.ts';
 import { localize } from './shipped-files.ts';
+import type { TaskAccount } from './task-account.ts';
 
 /** What a tracker holds for one job, all of it under one directory. */
 export class HostedJob {
@@ -28,8 +29,8 @@ export class HostedJob {
   }
 
   /** The first attempt fetches the files for all. If that fails, a later one tries again. */
-  localize(fs: FileSystem, archives: ArchiveCache): Promise<void> {
-    this.localized ??= localize(this, fs, archives).catch((error: unknown) => {
+  localize(fs: FileSystem, archives: ArchiveCache, account: TaskAccount): Promise<void> {
+    this.localized ??= localize(this, fs, archives, account).catch((error: unknown) => {
       this.localized = undefined;
       throw error;
     });
@@ -37,6 +38,6 @@ export class HostedJob {
   }
 
   async releaseMapOutputs(): Promise<void> {
-    await Promise.all(this.mapOutputs.clear().map((path) => removeTree(dirname(path))));
+    await Promise.all(this.mapOutputs.clear().map(removeTree));
   }
 }

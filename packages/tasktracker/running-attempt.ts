@@ -22,6 +22,7 @@ import { peakResidentBytes, type ProcessTable } from './process-usage.ts';
 import { removeTree } from './remove-tree.ts';
 import { makeWorkDirectory } from './shipped-files.ts';
 import { FetchError, shuffle, type SegmentSource } from './shuffle.ts';
+import type { TaskAccount, TaskAccounts } from './task-account.ts';
 import type { TaskChild } from './task-child.ts';
 
 const LOG_CHARACTERS = 64 * KIB;
@@ -31,6 +32,7 @@ const LAST_WORDS_CHARACTERS = 4 * KIB;
 export interface AttemptHost {
   address: string;
   clock: Clock;
+  accounts: TaskAccounts;
   children: ChildPool;
   archives: ArchiveCache;
   /** Directories for the front of a task's PATH. */
@@ -67,13 +69,12 @@ export class RunningAttempt {
 
   /** It never fails. By the time it resolves, a failed attempt has no process left. */
   async run(): Promise<proto.AttemptEnd> {
-    const { job, assignment } = this;
-    const outcome = await this.prepare().then(
-      (request) => this.execute(request),
-      (error: unknown) => ({ failure: this.explainUnprepared(error) }),
-    );
+    const { job, host } = this;
+    const outcome = await host.accounts
+      .acquire(job, (user) => host.archives.forget(user))
+      .then(async (account) => this.execute(await this.prepare(account), account))
+      .catch((error: unknown) => ({ failure: this.explainUnprepared(error) }));
     const result = 'result' in outcome ? outcome.result : {};
-    if (result.mapOutput) job.mapOutputs.add(assignment.attemptId, result.mapOutput);
     return {
       last: this.report(),
       failure: 'failure' in outcome ? outcome.failure : null,
@@ -109,7 +110,7 @@ export class RunningAttempt {
     }
   }
 
-  private async prepare(): Promise<AttemptRequest> {
+  private async prepare(account: TaskAccount): Promise<AttemptRequest> {
     const { job, host, assignment, directory, scratchDirectory } = this;
     const { fs, connection } = host.access(job, this.launch.credential);
     const workDirectory = join(directory, 'work');
@@ -119,7 +120,7 @@ export class RunningAttempt {
       [temporaryDirectory, scratchDirectory].map((path) => mkdir(path, { recursive: true, mode: 0o700 })),
     );
     await Promise.all([
-      job.localize(fs, host.archives),
+      job.localize(fs, host.archives, account),
       makeWorkDirectory(job.spec, job.filesDirectory, workDirectory),
       connectionFile && writeFile(connectionFile, JSON.stringify(connection), { mode: 0o600 }),
     ]);
@@ -131,6 +132,7 @@ export class RunningAttempt {
       space: new ScratchSpace(scratchDirectory, job.settings),
       signal: this.aborted.signal,
     });
+    await Promise.all([account.handOver(directory), account.handOver(scratchDirectory)]);
 
     const { properties, streaming, environment: chosen } = job.spec;
     const environment = {
@@ -162,10 +164,10 @@ export class RunningAttempt {
     };
   }
 
-  private async execute(request: AttemptRequest): Promise<Outcome> {
+  private async execute(request: AttemptRequest, account: TaskAccount): Promise<Outcome> {
     const { job, host, aborted } = this;
     if (aborted.signal.aborted) return { failure: aborted.signal.reason as proto.Failure };
-    const child = host.children.take(job.id);
+    const child = host.children.take(job.id, account);
     const limits = new AttemptLimits(this.assignment.kind, job.settings, host.clock);
     const outcome = deferred<Outcome>();
     this.running = { child, limits };
@@ -189,7 +191,11 @@ export class RunningAttempt {
     // What the child printed was written before its message, so one more turn reads it all.
     await ('result' in ending ? nextTurn() : child.kill());
     child.listener = undefined;
-    if ('result' in ending) host.children.giveBack(job.id, child);
+    if (!('result' in ending)) return ending;
+    host.children.giveBack(job.id, child);
+    const { mapOutput } = ending.result;
+    const origin = { directory: this.scratchDirectory, uid: account.uid };
+    if (mapOutput) job.mapOutputs.add(this.assignment.attemptId, mapOutput, origin);
     return ending;
   }
 

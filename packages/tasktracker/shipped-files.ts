@@ -6,6 +6,7 @@ import { MIB } from '#base';
 import type { FileSystem } from '#client';
 import type { proto } from '#rpc';
 import type { ArchiveCache } from './archive-cache.ts';
+import { OWN_ACCOUNT, type TaskAccount } from './task-account.ts';
 
 const COPIES_AT_ONCE = 8;
 const MAX_SCRIPT_BYTES = 16 * MIB;
@@ -17,6 +18,7 @@ export async function localize(
   job: { id: string; user: string; spec: proto.JobSpec; filesDirectory: string },
   fs: FileSystem,
   archives: ArchiveCache,
+  account: TaskAccount = OWN_ACCOUNT,
 ): Promise<void> {
   const { spec, filesDirectory: directory } = job;
   const commandWords = new Set(
@@ -26,6 +28,7 @@ export async function localize(
   );
   await rm(directory, { recursive: true, force: true });
   await mkdir(directory, { recursive: true, mode: 0o700 });
+  const links: [archive: string, path: string][] = [];
   await pMap(
     spec.files,
     async (file) => {
@@ -34,12 +37,15 @@ export async function localize(
         writeFile(to, path ? (await fs.open(path)).read() : content, { mode: SHIPPED_MODE });
       const target = join(directory, name);
       await mkdir(dirname(target), { recursive: true });
-      if (archiveFormat) await symlink(await archives.acquire(job, file, download), target);
+      if (archiveFormat) links.push([await archives.acquire(job, file, download, account), target]);
       else await download(target);
       if (!archiveFormat && commandWords.has(name)) await mendScript(target);
     },
     { concurrency: COPIES_AT_ONCE },
   );
+  // Last, or a file named as if it were inside an archive would be written through that archive's own links.
+  for (const [archive, path] of links) await symlink(archive, path);
+  await account.handOver(directory);
 }
 
 /** A script saved on Windows has a byte order mark or CRLF, which neither the kernel nor a shell accepts. */

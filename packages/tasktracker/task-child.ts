@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { totalmem } from 'node:os';
 import { BULK_DATA_OPTIONS, installedPath, MIB } from '#base';
 import type { AttemptRequest, ChildMessage } from '#engine';
+import type { TaskAccount } from './task-account.ts';
 
 /** All that a task inherits from its tracker. */
 const INHERITED_VARIABLES = ['PATH', 'HOME', 'USER', 'LOGNAME', 'LANG', 'TZ'];
@@ -38,12 +39,13 @@ export class TaskChild {
   private readonly watchdog: ChildProcess;
   private exited = false;
 
-  constructor() {
+  constructor(readonly account: TaskAccount) {
     const mark = randomUUID();
     const env = Object.fromEntries(INHERITED_VARIABLES.map((name) => [name, process.env[name]]));
-    this.process = spawn(process.execPath, [...NODE_OPTIONS, installedPath('dist/task.js')], {
+    const [program, ...args] = [...account.launcher, process.execPath, ...NODE_OPTIONS, installedPath('dist/task.js')];
+    this.process = spawn(program, args, {
       cwd: '/',
-      env: { ...env, [TREE_VARIABLE]: mark },
+      env: { ...env, ...account.variables, [TREE_VARIABLE]: mark },
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
       serialization: 'advanced',
@@ -56,7 +58,7 @@ export class TaskChild {
       stdio: ['pipe', 'ignore', 'ignore'],
     });
 
-    this.process.on('message', (message: ChildMessage) => this.listener?.onMessage(message));
+    this.process.on('message', (message: ChildMessage) => this.hear(message));
     for (const stream of [this.process.stdout, this.process.stderr]) {
       stream?.setEncoding('utf8').on('data', (text: string) => this.listener?.onOutput(text));
     }
@@ -80,6 +82,15 @@ export class TaskChild {
   kill(): Promise<void> {
     this.process.kill('SIGKILL');
     return this.ended;
+  }
+
+  /** A job's code can write to the channel too, so a message may be anything. */
+  private hear(message: ChildMessage): void {
+    try {
+      this.listener?.onMessage(message);
+    } catch {
+      void this.kill();
+    }
   }
 
   private async waitForEnd(): Promise<void> {

@@ -10,6 +10,7 @@ import { HostedJob } from './hosted-job.ts';
 import { ProcessTable } from './process-usage.ts';
 import { removeTree } from './remove-tree.ts';
 import { RunningAttempt, type AttemptHost } from './running-attempt.ts';
+import { NO_ISOLATION, type TaskAccounts } from './task-account.ts';
 
 const HEARTBEAT_MS = 1000;
 /** A job's client is still finishing when the job is released, and should not have to share the cores. */
@@ -20,6 +21,7 @@ export interface TaskTrackerOptions extends Pick<AttemptHost, 'address' | 'fetch
   host: string;
   /** It must be empty. */
   jobsDirectory: string;
+  accounts?: TaskAccounts;
   settings: Settings;
   log: Pick<Logger, 'warn'>;
 }
@@ -40,7 +42,7 @@ export class TaskTracker {
   private readonly heartbeat = setInterval(() => this.beat(), HEARTBEAT_MS);
 
   constructor(private readonly options: TaskTrackerOptions) {
-    const { settings } = options;
+    const { settings, accounts = NO_ISOLATION } = options;
     this.slots = settings.get('slots') || machineSlots();
     const clock = new AwakeClock(systemClock, 2 * HEARTBEAT_MS);
     const archives = new ArchiveCache(join(options.jobsDirectory, '.archives'), settings.get('archiveCacheBytes'));
@@ -48,7 +50,8 @@ export class TaskTracker {
       ...options,
       clock,
       archives,
-      children: new ChildPool(this.slots),
+      accounts,
+      children: new ChildPool(this.slots, accounts.expected),
       taskPath: settings.get('taskPath'),
     };
     this.attemptHost.children.warmUp();
@@ -59,14 +62,7 @@ export class TaskTracker {
     const { host, address } = this.options;
     this.reports = new Mailbox();
     this.reports.push({
-      hello: {
-        trackerId: this.id,
-        host,
-        address,
-        slots: this.slots,
-        jobIds: [...this.jobs.keys()],
-        isolatesTasks: false,
-      },
+      hello: { trackerId: this.id, host, address, slots: this.slots, jobIds: [...this.jobs.keys()] },
     });
     try {
       for await (const command of link(this.reports)) this.obey(command);
@@ -89,6 +85,7 @@ export class TaskTracker {
     await this.abortAttempts(() => true);
     await Promise.all([this.attemptHost.children.close(), ...this.chores]);
     await removeTree(this.options.jobsDirectory);
+    this.attemptHost.accounts.close();
   }
 
   private obey({ welcome, brief, launch, killAttempt, releaseJob, releaseMapOutputs }: proto.TrackerCommand): void {
@@ -123,6 +120,7 @@ export class TaskTracker {
     await children.release(jobId);
     setTimeout(() => children.warmUp(), WARM_UP_DELAY_MS).unref();
     await Promise.all([job && removeTree(job.directory), this.attemptHost.archives.release(jobId)]);
+    this.attemptHost.accounts.release(jobId);
   }
 
   private async abortAttempts(chosen: (attempt: RunningAttempt) => boolean): Promise<void> {

@@ -9,7 +9,6 @@ export interface Tracker {
   readonly rack: string;
   readonly address: string;
   readonly slots: number;
-  readonly isolatesTasks: boolean;
   readonly attempts: Set<Attempt>;
   lastHeardMs: number;
   scratchBytesByJob: Readonly<Record<string, number>>;
@@ -44,7 +43,7 @@ export class Trackers {
     return [...this.withFreeSlots].sort((a, b) => a.attempts.size / a.slots - b.attempts.size / b.slots);
   }
 
-  add({ trackerId: id, host, address, slots, isolatesTasks }: proto.TrackerHello): void {
+  add({ trackerId: id, host, address, slots }: proto.TrackerHello): void {
     const rack = rackOf(this.settings, host);
     const lastHeardMs = this.clock.monotonicMs();
     const tracker: Tracker = {
@@ -53,7 +52,6 @@ export class Trackers {
       rack,
       address,
       slots,
-      isolatesTasks,
       attempts: new Set(),
       lastHeardMs,
       scratchBytesByJob: {},
