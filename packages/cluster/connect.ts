@@ -71,9 +71,8 @@ function routeThroughHome(home: Home): Omit<Connection, 'settings'> {
   if (!layout || !findDaemon(home, { role: 'namenode' })) throw notRunning(home, 'namenode');
   const { user, credential } = readCredential(home);
   const addresses = addressesOf(layout.ports);
-  const guard = masterGuard(home, addresses);
   let hadJobTracker = findDaemon(home, { role: 'jobtracker' }) !== undefined;
-  const channels = new Channels((address) => {
+  const channels = new Channels(masterGuard(home, addresses), (address) => {
     // Files work without the JobTracker, and one that was never there is not worth waiting for.
     if (
       address === addresses.jobtracker &&
@@ -81,7 +80,6 @@ function routeThroughHome(home: Home): Omit<Connection, 'settings'> {
     ) {
       throw notRunning(home, 'jobtracker');
     }
-    guard(address);
   });
   return { addresses, caller: { credential }, user, channels };
 }

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isAlive, type ProcessIdentity } from '#base';
 import type { Home } from './home.ts';
-import { isAlive, type ProcessIdentity } from './process-identity.ts';
 import { idOf, ROLE_NAMES, type Member } from './roles.ts';
 
 /** What a daemon says of itself while it runs. One that is left behind does no harm, as its process is checked. */
@@ -14,12 +14,16 @@ export interface DaemonRecord extends Member, ProcessIdentity {
 
 const fileOf = (member: Member): string => join('run', `${idOf(member)}.json`);
 
+export function recordPathOf(home: Home, member: Member): string {
+  return home.path(fileOf(member));
+}
+
 export function publishRecord(home: Home, record: DaemonRecord): Promise<void> {
   return home.write(fileOf(record), record);
 }
 
 export function withdrawRecord(home: Home, member: Member): Promise<void> {
-  return rm(home.path(fileOf(member)), { force: true });
+  return rm(recordPathOf(home, member), { force: true });
 }
 
 export function findDaemon(home: Home, member: Member): DaemonRecord | undefined {

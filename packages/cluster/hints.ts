@@ -1,6 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { installedPath } from '#base';
+
+export { howdahVersion } from '#rpc';
 
 export const HOWDAH_SCRIPT = installedPath('dist/howdah.js');
 
@@ -15,8 +17,4 @@ export function howdahCommand(): string {
   const lasting = (process.env.PATH ?? '').split(delimiter).filter((entry) => !entry.endsWith('node_modules/.bin'));
   if (lasting.some((directory) => existsSync(join(directory, 'howdah')))) return 'howdah';
   return process.env.npm_command === undefined ? shellQuote(HOWDAH_SCRIPT) : 'npx howdah';
-}
-
-export function howdahVersion(): string {
-  return (JSON.parse(readFileSync(installedPath('package.json'), 'utf8')) as { version: string }).version;
 }

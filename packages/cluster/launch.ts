@@ -1,9 +1,8 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
-import { BULK_DATA_OPTIONS, LARGE_HEAP_OPTIONS } from '#base';
+import { BULK_DATA_OPTIONS, identifyProcess, LARGE_HEAP_OPTIONS, type ProcessIdentity } from '#base';
 import { HOWDAH_SCRIPT } from './hints.ts';
 import type { Home } from './home.ts';
-import { identifyProcess, type ProcessIdentity } from './process-identity.ts';
 import { idOf, type Member } from './roles.ts';
 
 const MAX_LAST_WORDS = 4000;

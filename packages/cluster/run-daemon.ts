@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { destination, pino } from 'pino';
-import { deferred, HowdahError, messageOf, machineSlots } from '#base';
+import { deferred, HowdahError, identifyProcess, messageOf, machineSlots } from '#base';
 import { SETTINGS, Settings } from '#config';
 import type { GatewayContext } from '#gateway';
 import type { RunningDaemon } from '#rpc';
@@ -11,7 +11,6 @@ import type { Home } from './home.ts';
 import { readIdentity } from './identity.ts';
 import { activeMembers, addressesOf, type Layout } from './layout.ts';
 import { masterGuard } from './master-guard.ts';
-import { identifyProcess } from './process-identity.ts';
 import { hostOf, idOf, titleOf, type Member, type Role } from './roles.ts';
 import { siteSettings } from './site-settings.ts';
 import { claimStorage, noteStorage, storageOf } from './storage-directories.ts';

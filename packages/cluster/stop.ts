@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { HowdahError } from '#base';
+import { HowdahError, type ProcessIdentity } from '#base';
 import { runningDaemons, type DaemonRecord } from './daemon-records.ts';
+import { endProcess } from './end-process.ts';
 import { withHomeLock } from './file-lock.ts';
 import type { Home } from './home.ts';
-import { endProcess, type ProcessIdentity } from './process-identity.ts';
 import { ROLES, titleOf, type Member, type Service } from './roles.ts';
 
 const GRACE_MS = 10_000;

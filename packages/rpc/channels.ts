@@ -1,56 +1,78 @@
+import { createSecureContext } from 'node:tls';
 import * as grpc from '@grpc/grpc-js';
 import { RpcClient, type Caller } from './client.ts';
 import type { Service } from './contracts.ts';
+import { requireListening, type Dialing } from './dialing.ts';
+import { CERTIFIED_NAMES, MIN_TLS_VERSION } from './network.ts';
 import { CLIENT_OPTIONS } from './transport.ts';
 
-/**
- * Throws if the daemon that belongs at an address is known to be gone. Anyone may have taken its port, so no
- * credential must go there. `UNAVAILABLE` makes callers wait for its return.
- */
-export type DialGuard = (address: string) => void;
+export type DialGuard = Dialing;
+
+/** The quickest that TLS 1.3 has, and the one that every implementation must offer. */
+const CIPHER = 'TLS_AES_128_GCM_SHA256';
 
 interface Channel {
   client: grpc.Client;
-  /** The guard has passed it since it connected, so it leads to the right process for as long as it lasts. */
+  /** The guards have passed it since it connected, so it leads to the right process for as long as it lasts. */
   vouchedFor: boolean;
 }
 
-/** One connection to each address, opened on first use. An idle one does not keep the process alive. */
+/** One connection to each peer, opened on first use. An idle one does not keep the process alive. */
 export class Channels {
   private readonly open = new Map<string, Channel>();
+  private credentials: grpc.ChannelCredentials | undefined;
 
-  constructor(private readonly guard?: DialGuard) {}
+  /** `guard` may throw, to keep an address from being dialled. */
+  constructor(
+    readonly dialing: Dialing = {},
+    private readonly guard?: (address: string) => void,
+  ) {}
 
   client<Definition>(service: Service<Definition, unknown>, address: string, caller: Caller): RpcClient<Definition> {
-    return new RpcClient(service, address, caller, () => this.connect(address));
+    const name = this.dialing.trust && CERTIFIED_NAMES[service.audience === 'hosts' ? 'hosts' : 'masters'];
+    const key = name ? `${name} ${address}` : address;
+    return new RpcClient(service, address, caller, () => this.connect(key, address, name));
   }
 
   close(): void {
-    for (const address of this.open.keys()) this.drop(address);
+    for (const key of this.open.keys()) this.drop(key);
   }
 
-  private connect(address: string): grpc.Client {
-    const channel = this.open.get(address);
+  private connect(key: string, address: string, certifiedName: string | undefined): grpc.Client {
+    const channel = this.open.get(key);
     const state = channel?.client.getChannel().getConnectivityState(false);
     const isConnected = state === grpc.connectivityState.READY;
     if (isConnected && channel?.vouchedFor) return channel.client;
     // A channel in backoff would refuse calls to a daemon that has just come back.
-    if (state === grpc.connectivityState.TRANSIENT_FAILURE) this.drop(address);
+    if (state === grpc.connectivityState.TRANSIENT_FAILURE) this.drop(key);
     try {
       this.guard?.(address);
+      const master = this.dialing.masters?.[address];
+      if (master) requireListening(address, master);
     } catch (error) {
       // Left open, it would go on dialling by itself.
-      this.drop(address);
+      this.drop(key);
       throw error;
     }
-    const client =
-      this.open.get(address)?.client ?? new grpc.Client(address, grpc.credentials.createInsecure(), CLIENT_OPTIONS);
-    this.open.set(address, { client, vouchedFor: isConnected });
+    const client = this.open.get(key)?.client ?? this.dial(address, certifiedName);
+    this.open.set(key, { client, vouchedFor: isConnected });
     return client;
   }
 
-  private drop(address: string): void {
-    this.open.get(address)?.client.close();
-    this.open.delete(address);
+  private dial(address: string, certifiedName: string | undefined): grpc.Client {
+    if (!certifiedName) return new grpc.Client(address, grpc.credentials.createInsecure(), CLIENT_OPTIONS);
+    this.credentials ??= grpc.credentials.createFromSecureContext(
+      createSecureContext({ ca: this.dialing.trust, minVersion: MIN_TLS_VERSION, ciphers: CIPHER }),
+    );
+    // With its scheme, a host that is called `unix` is still a host.
+    return new grpc.Client(`dns:${address}`, this.credentials, {
+      ...CLIENT_OPTIONS,
+      'grpc.ssl_target_name_override': certifiedName,
+    });
+  }
+
+  private drop(key: string): void {
+    this.open.get(key)?.client.close();
+    this.open.delete(key);
   }
 }

@@ -1,11 +1,13 @@
 import * as grpc from '@grpc/grpc-js';
 import type { MethodDefinition } from '@grpc/proto-loader';
 import { HowdahError } from '#base';
+import { shownTo } from './authority.ts';
 import { Batcher } from './batching.ts';
 import { BatchService, type AnyMethod, type Service } from './contracts.ts';
 import { fromStatus } from './error-table.ts';
 import type * as proto from './generated/index.ts';
-import { ACT_AS_KEY, CREDENTIAL_KEY, sendAll } from './transport.ts';
+import { ACT_AS_KEY, CREDENTIAL_KEY, sendAll, VERSION_KEY } from './transport.ts';
+import { howdahVersion } from './version.ts';
 
 const DEFAULT_TIMEOUT_MS = 15_000;
 
@@ -41,7 +43,8 @@ export class RpcClient<Definition> {
     private readonly channel: () => grpc.Client,
   ) {
     this.peer = `the ${service.name} at ${address}`;
-    this.metadata.set(CREDENTIAL_KEY, caller.credential);
+    this.metadata.set(CREDENTIAL_KEY, shownTo(service.audience, caller.credential));
+    this.metadata.set(VERSION_KEY, howdahVersion());
     if (caller.actAs !== undefined) this.metadata.set(ACT_AS_KEY, Buffer.from(caller.actAs));
     if (!service.batched) return;
     this.batcher = new Batcher({

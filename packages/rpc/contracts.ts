@@ -5,11 +5,16 @@ import type * as proto from './generated/index.ts';
 
 export type AnyMethod = MethodDefinition<unknown, unknown>;
 
+/** Who is trusted with a service's callers' credentials: only the masters, or any host. Newcomers bring invitations. */
+export type Audience = 'masters' | 'hosts' | 'newcomers';
+
 /** A service of proto/, carrying the types generated for it. */
 export interface Service<Definition, Handlers> {
+  /** Of the daemon that serves it, for messages. */
   readonly name: string;
   /** Whether clients send concurrent calls together. It suits calls that are many and small. */
   readonly batched: boolean;
+  readonly audience: Audience;
   methods(): Record<string, AnyMethod>;
   /** Never set: it only carries the types. */
   readonly types?: { definition: Definition; handlers: Handlers };
@@ -39,9 +44,15 @@ export function codec<Init, Message>(messageName: string): Codec<Init, Message> 
   };
 }
 
+interface ServiceOptions {
+  batched?: boolean;
+  audience?: Audience;
+  servedBy?: string;
+}
+
 export function defineService<Definition, Handlers>(
   name: string,
-  { batched = false } = {},
+  { batched = false, audience = 'masters', servedBy = name }: ServiceOptions = {},
 ): Service<Definition, Handlers> {
   let methods: Record<string, AnyMethod> | undefined;
   const describe = (method: protobuf.Method): [string, AnyMethod] => {
@@ -59,13 +70,19 @@ export function defineService<Definition, Handlers>(
     return [method.name, definition];
   };
   return {
-    name,
+    name: servedBy,
     batched,
+    audience,
     methods: () =>
       (methods ??= Object.fromEntries(schema().lookupService(`howdah.${name}`).methodsArray.map(describe))),
   };
 }
 
-export const DaemonService = defineService<proto.DaemonDefinition, proto.DaemonHandlers>('Daemon');
+export const DaemonService = defineService<proto.DaemonDefinition, proto.DaemonHandlers>('Daemon', {
+  audience: 'hosts',
+  servedBy: 'daemon',
+});
 
-export const BatchService = defineService<proto.BatchDefinition, proto.BatchHandlers>('Batch');
+export const BatchService = defineService<proto.BatchDefinition, proto.BatchHandlers>('Batch', {
+  servedBy: 'NameNode',
+});

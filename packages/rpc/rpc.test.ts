@@ -234,7 +234,7 @@ describe('traps in grpc-js', () => {
     const { server, address, client } = await serve(DaemonService, WHO);
     server.close();
     await expect(retrying(() => client().call('GetHealth', {}), { patienceMs: 200 })).rejects.toThrow(
-      `Cannot reach the Daemon at ${address}`,
+      `Cannot reach the daemon at ${address}`,
     );
     await serve(DaemonService, WHO, Number(address.split(':')[1]));
     expect(await client().call('GetHealth', {})).toMatchObject({ ready: true });

@@ -2,20 +2,25 @@ import { promisify } from 'node:util';
 import * as grpc from '@grpc/grpc-js';
 import type { Logger } from 'pino';
 import { HowdahError, messageOf } from '#base';
+import type { Authority } from './authority.ts';
 import { inOrderOfArrival, type Reply } from './batch-replies.ts';
 import { MAX_CALLS_PER_BATCH } from './batching.ts';
 import { BatchService, type AnyMethod, type Service } from './contracts.ts';
 import { encodeFault, toStatus } from './error-table.ts';
 import type * as proto from './generated/index.ts';
-import type { Authority, Identity } from './identity.ts';
+import { describeIdentity, type Identity } from './identity.ts';
+import { bracketed, LOOPBACK, type Network } from './network.ts';
 import {
   ACT_AS_KEY,
   bindWithWideWindow,
   CREDENTIAL_KEY,
+  secureServersOf,
   sendAll,
   shutDownNow,
   TRANSPORT_OPTIONS,
+  VERSION_KEY,
 } from './transport.ts';
+import { areCompatible, howdahVersion } from './version.ts';
 
 /** Calls beyond this many on one connection wait their turn. */
 const MAX_STREAMS_PER_CONNECTION = 1024;
@@ -43,17 +48,23 @@ type StreamHandler = (input: unknown, caller: Identity, ended: AbortSignal) => A
 type StreamingCall = grpc.ServerWritableStream<unknown, unknown> | grpc.ServerDuplexStream<unknown, unknown>;
 
 export class RpcServer {
-  private readonly server = new grpc.Server({
-    ...TRANSPORT_OPTIONS,
-    'grpc.max_concurrent_streams': MAX_STREAMS_PER_CONNECTION,
-  });
-  /** By path. */
+  private readonly server: grpc.Server;
+  private readonly version = howdahVersion();
+  /** By the path of each method. */
+  private readonly services = new Map<string, Service<unknown, unknown>>();
+  /** The calls that a batch may carry, by path. */
   private readonly unary = new Map<string, { method: AnyMethod; handler: UnaryHandler }>();
 
   constructor(
     private readonly authority: Authority,
     private readonly log: Logger,
+    private readonly network?: Network,
   ) {
+    this.server = new grpc.Server({
+      ...TRANSPORT_OPTIONS,
+      'grpc.max_concurrent_streams': MAX_STREAMS_PER_CONNECTION,
+      interceptors: network ? [this.turnAwayStrangers] : [],
+    });
     this.add(BatchService, { Carry: ({ calls }, caller) => this.answerBatch(calls, caller) });
   }
 
@@ -61,7 +72,10 @@ export class RpcServer {
     const implementation: grpc.UntypedServiceImplementation = {};
     for (const [name, method] of Object.entries(service.methods())) {
       const handler = (handlers as Record<string, unknown>)[name];
-      if (!method.responseStream) this.unary.set(method.path, { method, handler: handler as UnaryHandler });
+      this.services.set(method.path, service);
+      if (!method.responseStream && service.audience !== 'newcomers') {
+        this.unary.set(method.path, { method, handler: handler as UnaryHandler });
+      }
       implementation[name] = method.responseStream
         ? (call: StreamingCall) => void this.stream(call, handler as StreamHandler)
         : (call: grpc.ServerUnaryCall<unknown, unknown>, reply: grpc.sendUnaryData<unknown>) =>
@@ -71,13 +85,20 @@ export class RpcServer {
     return this;
   }
 
-  /** Listens on loopback and returns `host:port`. Port 0 takes a free one. */
+  /** Returns the `host:port` that others should dial. Without a network that is on loopback. Port 0 takes a free one. */
   async listen(port: number): Promise<string> {
-    const host = '127.0.0.1';
+    const { bindHost = LOOPBACK, advertisedHost = LOOPBACK, certificate } = this.network ?? {};
+    const host = bracketed(bindHost);
     const bind = promisify(this.server.bindAsync.bind(this.server));
     try {
-      const credentials = grpc.ServerCredentials.createInsecure();
-      return `${host}:${await bindWithWideWindow(this.server, () => bind(`${host}:${port}`, credentials))}`;
+      const credentials = certificate
+        ? grpc.ServerCredentials.createSsl(null, [
+            { private_key: Buffer.from(certificate.key), cert_chain: Buffer.from(certificate.chain) },
+          ])
+        : grpc.ServerCredentials.createInsecure();
+      const bound = await bindWithWideWindow(this.server, () => bind(`${host}:${port}`, credentials));
+      for (const server of secureServersOf(this.server)) certificate?.presentOn(server);
+      return `${advertisedHost}:${bound}`;
     } catch (cause) {
       const reason = messageOf(cause).includes('EADDRINUSE') ? 'another program is using that port' : messageOf(cause);
       throw new HowdahError('BAD_STATE', `Cannot listen on ${host}:${port}: ${reason}.`, { cause });
@@ -95,7 +116,7 @@ export class RpcServer {
     handler: UnaryHandler,
   ): Promise<void> {
     try {
-      reply(null, await handler(call.request, this.identify(call.metadata)));
+      reply(null, await handler(call.request, this.identify(call.getPath(), call.metadata)));
     } catch (error) {
       reply(toStatus(this.logged(call.getPath(), error)));
     }
@@ -120,23 +141,54 @@ export class RpcServer {
   private async stream(call: StreamingCall, handler: StreamHandler): Promise<void> {
     const ended = new AbortController();
     call.once('cancelled', () => ended.abort());
+    const fail = (error: unknown): void => {
+      if (!ended.signal.aborted) call.emit('error', toStatus(this.logged(call.getPath(), error)));
+      ended.abort();
+    };
+    const identify = (): Identity => this.identify(call.getPath(), call.metadata);
+    // A stream can last for months, so it must not outlive its caller's membership.
+    const stopWatching = this.authority.roll?.onChange(() => void Promise.resolve().then(identify).catch(fail));
     try {
       const input = 'request' in call ? call.request : requestsOf(call, ended.signal);
-      await sendAll(handler(input, this.identify(call.metadata), ended.signal), call, ended.signal);
+      await sendAll(handler(input, identify(), ended.signal), call, ended.signal);
       call.end();
     } catch (error) {
-      if (!ended.signal.aborted) call.emit('error', toStatus(this.logged(call.getPath(), error)));
+      fail(error);
     } finally {
+      stopWatching?.();
       ended.abort();
     }
   }
 
-  private identify(metadata: grpc.Metadata): Identity {
-    return this.authority.authenticate(
-      metadata.get(CREDENTIAL_KEY)[0]?.toString(),
-      metadata.get(ACT_AS_KEY)[0]?.toString(),
+  private identify(path: string, metadata: grpc.Metadata): Identity {
+    const [credential, actAs, version] = [CREDENTIAL_KEY, ACT_AS_KEY, VERSION_KEY].map((key) =>
+      metadata.get(key)[0]?.toString(),
+    );
+    const { audience, name } = this.services.get(path)!;
+    const identity = this.authority.authenticate(credential, actAs, audience);
+    if (version === undefined || version === this.version || areCompatible(version, this.version)) return identity;
+    const here = this.network?.advertisedHost ?? LOOPBACK;
+    throw new HowdahError(
+      'BAD_STATE',
+      `${describeIdentity(identity)} has Howdah ${version}, which cannot work with the Howdah ${this.version} of the ${name} on ${here}. Install one version on every host, and restart the daemons.`,
     );
   }
+
+  /** grpc-js takes in a whole request before it calls a handler, and strangers must not have that memory to fill. */
+  private readonly turnAwayStrangers: grpc.ServerInterceptor = ({ path }, call) =>
+    new grpc.ServerInterceptingCall(call, {
+      start: (listen) =>
+        listen({
+          onReceiveMetadata: (metadata, next) => {
+            try {
+              this.identify(path, metadata);
+            } catch (error) {
+              return call.sendStatus(toStatus(this.logged(path, error)));
+            }
+            next(metadata);
+          },
+        }),
+    });
 
   private logged(method: string, error: unknown): unknown {
     if (error instanceof HowdahError) this.log.debug({ method, code: error.code }, error.message);

@@ -7,13 +7,17 @@ export const NameNodeService = defineService<proto.NameNodeDefinition, proto.Nam
 
 export const NameNodeAdminService = defineService<proto.NameNodeAdminDefinition, proto.NameNodeAdminHandlers>(
   'NameNodeAdmin',
+  { servedBy: 'NameNode' },
 );
 
 export const NameNodeLinkService = defineService<proto.NameNodeLinkDefinition, proto.NameNodeLinkHandlers>(
   'NameNodeLink',
+  { servedBy: 'NameNode' },
 );
 
-export const DataNodeService = defineService<proto.DataNodeDefinition, proto.DataNodeHandlers>('DataNode');
+export const DataNodeService = defineService<proto.DataNodeDefinition, proto.DataNodeHandlers>('DataNode', {
+  audience: 'hosts',
+});
 
 export const BLOCK_GRANT_PURPOSE = 'block';
 

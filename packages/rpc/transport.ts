@@ -1,11 +1,12 @@
 import { once } from 'node:events';
-import type { Http2Server, ServerHttp2Session, ServerOptions } from 'node:http2';
+import type { Http2SecureServer, Http2Server, ServerHttp2Session, ServerOptions } from 'node:http2';
 import type { Writable } from 'node:stream';
 import type { ChannelOptions, Server } from '@grpc/grpc-js';
 import { MIB } from '#base';
 
 export const CREDENTIAL_KEY = 'howdah-credential';
 export const ACT_AS_KEY = 'howdah-act-as-bin';
+export const VERSION_KEY = 'howdah-version';
 
 export const MAX_MESSAGE_BYTES = 64 * MIB;
 
@@ -56,6 +57,11 @@ export async function bindWithWideWindow(server: Server, bind: () => Promise<num
     http2Server.on('session', (session) => session.setLocalWindowSize(WINDOW_BYTES));
   }
   return port;
+}
+
+/** grpc-js can take a new certificate only from files. */
+export function secureServersOf(server: Server): Http2SecureServer[] {
+  return [...(server as unknown as ServerInternals).http2Servers.keys()] as Http2SecureServer[];
 }
 
 /** With channelz off, grpc-js's `forceShutdown` stops listening, but goes on serving the connections that it has. */

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, renameSync, statSync, writeFileSync } from '
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { identifyProcess } from '../../packages/cluster/process-identity.ts';
+import { identifyProcess } from '#base';
 import { ownCluster, unusedHome } from '../support/clusters.ts';
 
 const AUTO = ['start', '--ports', 'auto'];
