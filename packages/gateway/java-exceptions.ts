@@ -32,6 +32,12 @@ const CLASS_NAMES: Record<ErrorCode, string> = {
   INTERNAL: IO,
 };
 
+/** Clients look for these, where the shell has words of its own. */
+const WORDS: Partial<Record<ErrorCode, string>> = {
+  NOT_FOUND: 'File does not exist',
+  IS_A_DIRECTORY: 'Path is not a file',
+};
+
 /** A fault as a stock client is told of it. Throw one where a call's exception is not the usual one for its code. */
 export class JavaException extends Error {
   constructor(
@@ -46,10 +52,9 @@ export function asJavaException(error: unknown): JavaException {
   if (error instanceof JavaException) return error;
   if (!(error instanceof HowdahError)) return new JavaException(IO, messageOf(error));
   const { code, message, path } = error;
-  if (code === 'QUOTA_EXCEEDED' && /name quota|NameSpace quota/i.test(message)) {
+  if (code === 'QUOTA_EXCEEDED' && message.startsWith('The NameSpace quota')) {
     return new JavaException(`${HADOOP}.hdfs.protocol.NSQuotaExceededException`, message);
   }
-  // Clients look for these words.
-  const isMissing = code === 'NOT_FOUND' && path !== undefined && message.endsWith('No such file or directory');
-  return new JavaException(CLASS_NAMES[code], isMissing ? `File does not exist: ${path}` : message);
+  const hadoopsWords = path !== undefined && message.startsWith(`\`${path}': `) ? WORDS[code] : undefined;
+  return new JavaException(CLASS_NAMES[code], hadoopsWords === undefined ? message : `${hadoopsWords}: ${path}`);
 }
