@@ -16,11 +16,12 @@ export async function runCommandLine(words: string[]): Promise<undefined> {
     .command(jpsCommand)
     .command(envCommand)
     .command(linkCommand)
-    // These four are only listed here: commands.ts runs them.
+    // These are only listed here: commands.ts runs them.
     .command('fs', 'Work with files, as with hadoop fs (see fs -help)')
     .command('fsck', 'Check that every block of every file is there (see fsck --help)')
     .command('admin', 'Reports, quotas, retiring workers, balancing and restoring (see admin --help)')
     .command('streaming', 'Run a Hadoop Streaming job (see streaming -help)')
+    .command('java', 'Set up Java, for hadoop jar and hadoop classpath (see java --help)')
     .command(runCommand)
     .command(jobCommand)
     .command(daemonCommands)

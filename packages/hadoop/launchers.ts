@@ -17,16 +17,19 @@ const logs: Tool = async (args) => (await import('./jobs/index.ts')).runYarnLogs
 const getconf: Tool = async (args) => (await import('./getconf.ts')).runGetconf(args);
 const namenode: Tool = async (args) => (await import('./namenode-format.ts')).runNamenodeFormat(args);
 const version: Tool = async () => (await import('./about.ts')).printVersion();
-const classpath: Tool = async () => (await import('./about.ts')).printClasspath();
+const classpath: Tool = async (args) => (await import('./java/index.ts')).printClasspath(args);
+export const java: Tool = async (args) => (await import('./java/index.ts')).runJavaTool(args);
 
-/** The jar is never opened, so scripts that name a path of some old installation keep working. */
-const jar: Tool = ([path, ...args]) => {
+/** The streaming jar is never opened, so scripts that name a path of some old installation keep working. */
+const jar: Tool = async ([path, ...args]) => {
   if (path === undefined) throw new HowdahError('INVALID_ARGUMENT', 'Name a jar: hadoop jar JAR [ARGUMENTS]');
   // The shell leaves a pattern as it is when nothing matches, so hadoop-*streaming*.jar must pass too.
   if (/^hadoop.*streaming.*\.jar$/.test(basename(path))) return streaming(args);
-  const message = `Java jobs are not supported, so ${path} cannot run. Use Hadoop Streaming (mapred streaming) or a TypeScript job (howdah run).`;
-  throw new HowdahError('UNSUPPORTED', message);
+  return (await import('./java/index.ts')).runJar(path, args);
 };
+
+/** With a package or a capital, so that a mistyped subcommand is not taken for one. */
+const CLASS_NAME = /^(\p{Lu}|[\p{L}_]\w*\.)/u;
 
 const STORAGE_TOOLS = { fsck, dfsadmin, balancer };
 
@@ -49,6 +52,8 @@ function launcher(program: string, tools: Record<string, Tool>): Tool {
   const usage = `Usage: ${program} SUBCOMMAND [ARGUMENTS]\nSubcommands: ${Object.keys(tools).join(', ')}\n`;
   const launch: Tool = async ([name, ...args]) => {
     if (name !== undefined && Object.hasOwn(tools, name)) return tools[name]!(args);
+    if (program === 'hadoop' && CLASS_NAME.test(name ?? ''))
+      return (await import('./java/index.ts')).runClass(name!, args);
     if (name === '--config') await requireOwnConfiguration(args[0] ?? '');
     if (name === '--config' || name === '--loglevel') return launch(args.slice(1));
     if (name === '--help' || name === '-help' || name === '-h') {

@@ -39,10 +39,10 @@ test('env can be evaluated before the first start, and again', async () => {
   );
 });
 
-test('a Java jar is refused plainly', async () => {
+test('a Java jar needs the set-up, and the message gives the command', async () => {
   expect(await unusedHome().run(['hadoop', 'jar', 'wordcount.jar', 'WordCount'])).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/^howdah: Java jobs are not supported.*\n$/),
+    stderr: expect.stringMatching(/^howdah: Java is not set up.* java setup\n$/),
   });
 });
 
