@@ -1,9 +1,11 @@
 import type { Logger } from 'pino';
 import type { Settings } from '#config';
+import type { Authority } from './authority.ts';
 import type { DialGuard } from './channels.ts';
 import { DaemonService } from './contracts.ts';
+import type { Dialing } from './dialing.ts';
 import type { Health } from './generated/index.ts';
-import type { Authority } from './identity.ts';
+import type { Network } from './network.ts';
 import { RpcServer } from './server.ts';
 
 export type { Logger };
@@ -28,6 +30,10 @@ export interface DaemonContext {
   addresses: ClusterAddresses;
   /** For the daemon's `Channels`, where it can be known that a master has died. */
   dialGuard?: DialGuard;
+  /** For the daemon's `Channels`. */
+  dialing?: Dialing;
+  /** Absent in a local cluster, which is on loopback without TLS. */
+  network?: Network;
   authority: Authority;
   settings: Settings;
   log: Logger;
@@ -37,10 +43,12 @@ export interface DaemonContext {
 
 export interface RunningDaemon {
   address: string;
+  /** Takes no new work, and resolves once what is under way is done, or `deadline` has come. */
+  drain?(deadline: AbortSignal): Promise<void>;
   stop(): Promise<void>;
 }
 
 /** A server that already answers health checks, for the daemon to add its own services to. */
 export function daemonServer(context: DaemonContext, health: () => Health): RpcServer {
-  return new RpcServer(context.authority, context.log).add(DaemonService, { GetHealth: health });
+  return new RpcServer(context.authority, context.log, context.network).add(DaemonService, { GetHealth: health });
 }
