@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import type { Admission } from '../admission.ts';
 import type { GatewayContext } from '../context.ts';
+import { webHdfsRoutes } from '../webhdfs/routes.ts';
 import { identifyCallers, type HttpEnv } from './callers.ts';
 import { objectionTo } from './guards.ts';
 
@@ -12,5 +13,6 @@ export function httpApp(context: GatewayContext, admission: Admission): Hono<Htt
     return objection === undefined ? next() : c.text(`${objection}\n`, 403);
   });
   app.use(identifyCallers(admission));
+  app.route('/', webHdfsRoutes(context));
   return app;
 }

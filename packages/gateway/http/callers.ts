@@ -23,7 +23,7 @@ export function identifyCallers(admission: Admission): MiddlewareHandler<HttpEnv
       const query = queryOf(c);
       const bearer = /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '')?.[1];
       return admission.admit(c.env.incoming.socket, {
-        user: query.get('doas') ?? query.get('user.name'),
+        user: query.get('doas') ?? query.get('user.name') ?? undefined,
         credential: query.get('delegation') ?? bearer ?? getCookie(c, COOKIE),
       });
     });
@@ -37,8 +37,8 @@ export function rememberCredential(c: HttpContext, credential: string): void {
   setCookie(c, COOKIE, credential, { httpOnly: true, sameSite: 'Strict', secure, path: '/' });
 }
 
-/** The query as Hadoop reads it: names in lower case, the first of several values, and an empty value as none. */
-export function queryOf(c: HttpContext): Map<string, string> {
+/** The query as Hadoop reads it: with names in any case, and an empty value as none. */
+export function queryOf(c: HttpContext): URLSearchParams {
   const given = [...new URL(c.req.url).searchParams].filter(([, value]) => value !== '');
-  return new Map(given.map(([name, value]) => [name.toLowerCase(), value] as const).toReversed());
+  return new URLSearchParams(given.map(([name, value]): [string, string] => [name.toLowerCase(), value]));
 }

@@ -42,11 +42,13 @@ export function boundedServer(respond: RequestListener, limits = HTTP_LIMITS): S
     keepAliveTimeout: limits.keepAliveMs,
     requestTimeout: 0,
   };
-  const server = createServer(options, (request, response) => {
+  const serve: RequestListener = (request, response) => {
     response.setHeaders(PROTECTIVE_HEADERS);
     response.on('timeout', () => isWaitingForClient(request, response) && response.destroy());
     respond(request, response);
-  });
+  };
+  // A route that wants the body asks for it, so that none is sent in vain to a redirect or a refusal.
+  const server = createServer(options, serve).on('checkContinue', serve);
   server.maxConnections = limits.connections;
   return server.setTimeout(limits.stallMs);
 }
