@@ -89,6 +89,7 @@ async function answerCalls(wire: Wire, service: HdfsService, session: Session): 
     if (underWay >= MAX_CALLS_UNDER_WAY) await (vacancy = deferred()).promise;
     await wire.room();
   }
+  while (underWay > 0) await (vacancy = deferred()).promise;
 }
 
 /** It throws if the frame is malformed. Whatever the call itself throws goes to the client. */

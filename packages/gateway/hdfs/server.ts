@@ -29,7 +29,9 @@ export async function serveHdfs(context: GatewayContext, admission: Admission, s
     openBlocks: new OpenBlocks(),
   };
   const sockets = new Set<Socket>();
-  const server = createServer({ noDelay: true, keepAlive: true, highWaterMark: MIB }, (socket) => {
+  // Some clients close their half after their last packet, and then wait for its acknowledgement.
+  const options = { allowHalfOpen: true, noDelay: true, keepAlive: true, highWaterMark: MIB };
+  const server = createServer(options, (socket) => {
     sockets.add(socket.once('close', () => sockets.delete(socket)));
     const wire = new Wire(socket);
     const client = `${socket.remoteAddress}:${socket.remotePort}`;

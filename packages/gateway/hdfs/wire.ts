@@ -14,7 +14,7 @@ export class Wire {
   private readonly chunks: Buffer[] = [];
   private available = 0;
   private wanted = 0;
-  private ended = false;
+  private inputEnded = false;
   private arrival: Deferred<void> | undefined;
   private drain: Deferred<void> | undefined;
 
@@ -28,11 +28,13 @@ export class Wire {
     socket.on('drain', () => this.drain?.resolve());
     // `close` follows.
     socket.on('error', () => undefined);
-    socket.on('close', () => {
-      this.ended = true;
-      this.arrival?.resolve();
-      this.drain?.resolve();
-    });
+    socket.on('close', () => this.drain?.resolve());
+    for (const ending of ['end', 'close']) {
+      socket.on(ending, () => {
+        this.inputEnded = true;
+        this.arrival?.resolve();
+      });
+    }
   }
 
   /** Waits for the start of the next frame. It is false if the client has hung up or been idle for too long. */
@@ -48,7 +50,7 @@ export class Wire {
   /** The bytes as they came, for a caller that will copy them anyway. */
   async readPieces(length: number): Promise<Buffer[]> {
     if (this.available < length && !(await this.fill(length, FRAME_TIMEOUT_MS))) {
-      throw malformed(this.ended ? 'it is cut off' : `its end has not come in ${FRAME_TIMEOUT_MS / 1000} s`);
+      throw malformed(this.inputEnded ? 'it is cut off' : `its end has not come in ${FRAME_TIMEOUT_MS / 1000} s`);
     }
     const pieces: Buffer[] = [];
     for (let left = length; left > 0; left -= pieces.at(-1)!.length) {
@@ -85,21 +87,22 @@ export class Wire {
 
   /** Resolves when the client has taken enough of what was written. */
   async room(): Promise<void> {
-    if (this.socket.writableNeedDrain && !this.ended) await this.wait((this.drain = deferred()), DRAIN_TIMEOUT_MS);
-    if (this.ended || this.socket.writableNeedDrain) throw new HowdahError('CANCELLED', 'The client stopped reading.');
+    const { socket } = this;
+    if (socket.writableNeedDrain) await this.wait((this.drain = deferred()), DRAIN_TIMEOUT_MS);
+    if (socket.destroyed || socket.writableNeedDrain) throw new HowdahError('CANCELLED', 'The client stopped reading.');
   }
 
   /** Lets the client have what was written, which may be the reason. Closing with input unread would reset instead. */
   close(): void {
     const { socket } = this;
-    if (this.ended) return;
+    if (socket.destroyed) return;
     const timer = setTimeout(() => socket.destroy(), FRAME_TIMEOUT_MS);
     socket.once('close', () => clearTimeout(timer));
     socket.removeAllListeners('data').resume().end();
   }
 
   private async fill(length: number, timeoutMs: number): Promise<boolean> {
-    if (this.available < length && !this.ended) {
+    if (this.available < length && !this.inputEnded) {
       this.wanted = length;
       this.socket.resume();
       await this.wait((this.arrival = deferred()), timeoutMs);
