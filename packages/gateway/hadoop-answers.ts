@@ -33,6 +33,22 @@ export function failToCreate(error: unknown): never {
   throw asJavaException(new HowdahError('ALREADY_EXISTS', `${error.path} already exists as a directory`));
 }
 
+/** The attributes that are named, or all if none is. */
+export async function xattrsOrFail(dfs: Dfs, path: string, names: readonly string[]): Promise<[string, Buffer][]> {
+  const values = await dfs.getXattrs(path);
+  if (names.every((name) => values.has(name))) {
+    return names.length === 0 ? [...values] : names.map((name) => [name, values.get(name)!]);
+  }
+  const message = 'At least one of the attributes provided was not found.';
+  throw new JavaException('org.apache.hadoop.hdfs.protocol.XAttrNotFoundException', message);
+}
+
+/** For the `catch` of a change to an attribute: that it is missing, or is there, must not be said of the file. */
+export function failToChangeXattr(error: unknown): never {
+  const isOfAttribute = hasCode(error, 'NOT_FOUND', 'ALREADY_EXISTS') && !error.message.startsWith('`');
+  throw isOfAttribute ? new JavaException('java.io.IOException', error.message) : error;
+}
+
 async function unless(operation: Promise<void>, ...refusals: ErrorCode[]): Promise<boolean> {
   try {
     await operation;

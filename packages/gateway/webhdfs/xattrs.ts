@@ -1,5 +1,5 @@
 import { decodeXattrValue, XATTR_ENCODINGS } from '#client';
-import { JavaException } from '../java-exceptions.ts';
+import { failToChangeXattr, xattrsOrFail } from '../hadoop-answers.ts';
 import type { Call, Operations } from './call.ts';
 import { invalidParameter } from './parameters.ts';
 
@@ -7,15 +7,8 @@ export const xattrOperations: Operations = {
   async 'GET GETXATTRS'({ dfs, path, parameters }) {
     const encode = XATTR_ENCODINGS.get(parameters.text('encoding')?.toLowerCase() ?? 'text');
     if (!encode) throw invalidParameter('encoding', 'It must be text, hex or base64');
-    const stored = await dfs.getXattrs(path);
-    const named = parameters.all('xattr.name').map(canonical);
-    const XAttrs = (named.length > 0 ? named : [...stored.keys()]).map((name) => {
-      const value = stored.get(name);
-      if (!value)
-        throw new JavaException('java.io.IOException', 'At least one of the attributes provided was not found.');
-      return { name, value: value.length === 0 ? null : encode(value) };
-    });
-    return { XAttrs };
+    const found = await xattrsOrFail(dfs, path, parameters.all('xattr.name').map(canonical));
+    return { XAttrs: found.map(([name, value]) => ({ name, value: value.length === 0 ? null : encode(value) })) };
   },
 
   async 'GET LISTXATTRS'({ dfs, path }) {
@@ -26,10 +19,11 @@ export const xattrOperations: Operations = {
     const { dfs, path, parameters } = call;
     const flags = parameters.options('flag', ['CREATE', 'REPLACE']);
     const only = flags?.size === 1 ? (flags.has('CREATE') ? 'create' : 'replace') : undefined;
-    return dfs.setXattr(path, nameOf(call), decodeXattrValue(parameters.text('xattr.value') ?? ''), only);
+    const value = decodeXattrValue(parameters.text('xattr.value') ?? '');
+    return dfs.setXattr(path, nameOf(call), value, only).catch(failToChangeXattr);
   },
 
-  'PUT REMOVEXATTR': (call) => call.dfs.removeXattr(call.path, nameOf(call)),
+  'PUT REMOVEXATTR': (call) => call.dfs.removeXattr(call.path, nameOf(call)).catch(failToChangeXattr),
 };
 
 function nameOf({ parameters }: Call): string {

@@ -1,7 +1,7 @@
 import { HowdahError } from '#base';
 import { required } from '#rpc';
 import { setReplicationOrRefuse } from '../../hadoop-answers.ts';
-import { JavaException } from '../../java-exceptions.ts';
+import { failToChangeXattr, xattrsOrFail } from '../../hadoop-answers.ts';
 import type { hadoop } from '../messages.ts';
 import { existing, modeOf, type Handlers } from './call.ts';
 
@@ -35,18 +35,16 @@ export const ATTRIBUTE_CALLS = {
   },
 
   setXAttr({ path, xattr, flags }, { dfs }) {
-    return dfs.setXattr(path, nameOf(xattr), Buffer.from(xattr?.value ?? []), XATTR_CONDITIONS[flags]);
+    return dfs
+      .setXattr(path, nameOf(xattr), Buffer.from(xattr?.value ?? []), XATTR_CONDITIONS[flags])
+      .catch(failToChangeXattr);
   },
 
-  removeXAttr: ({ path, xattr }, { dfs }) => dfs.removeXattr(path, nameOf(xattr)),
+  removeXAttr: ({ path, xattr }, { dfs }) => dfs.removeXattr(path, nameOf(xattr)).catch(failToChangeXattr),
 
   async getXAttrs({ path, xattrs: wanted }, { dfs }) {
-    const values = await dfs.getXattrs(path);
-    const names = wanted.length > 0 ? wanted.map(nameOf) : [...values.keys()];
-    if (!names.every((name) => values.has(name))) {
-      throw new JavaException('java.io.IOException', 'At least one of the attributes provided was not found.');
-    }
-    return { xattrs: names.map((name) => ({ ...splitName(name), value: values.get(name) })) };
+    const found = await xattrsOrFail(dfs, path, wanted.map(nameOf));
+    return { xattrs: found.map(([name, value]) => ({ ...splitName(name), value })) };
   },
 
   listXAttrs: async ({ path }, { dfs }) => ({ xattrs: [...(await dfs.getXattrs(path)).keys()].map(splitName) }),
