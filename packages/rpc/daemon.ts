@@ -4,10 +4,16 @@ import type { Authority } from './authority.ts';
 import type { DialGuard } from './channels.ts';
 import { DaemonService } from './contracts.ts';
 import type { Dialing } from './dialing.ts';
-import type { Health } from './generated/index.ts';
+import type { Health, Metric } from './generated/index.ts';
 import type { Network } from './network.ts';
+import { examine } from './observation/examine.ts';
+import { metric, metricBy } from './observation/metrics.ts';
+import { diskState } from './observation/probes.ts';
+import { processMetrics } from './observation/process-metrics.ts';
 import { RpcServer } from './server.ts';
+import { howdahVersion } from './version.ts';
 
+export * from './observation/index.ts';
 export type { Logger };
 
 /** Where a cluster's masters are. */
@@ -48,7 +54,33 @@ export interface RunningDaemon {
   stop(): Promise<void>;
 }
 
-/** A server that already answers health checks, for the daemon to add its own services to. */
-export function daemonServer(context: DaemonContext, health: () => Health): RpcServer {
-  return new RpcServer(context.authority, context.log, context.network).add(DaemonService, { GetHealth: health });
+/** A server that already reports health and metrics, for the daemon to add its own services to. */
+export function daemonServer(
+  context: DaemonContext,
+  health: () => Health,
+  ownMetrics: () => Metric[] = () => [],
+): RpcServer {
+  const server = new RpcServer(context.authority, context.log, context.network);
+  const version = howdahVersion();
+  return server.add(DaemonService, {
+    GetHealth: health,
+    GetMetrics: async () => ({
+      metrics: [
+        metric('howdah_ready', 'Whether the daemon can do its work.', health().ready),
+        metricBy('version', 'howdah_build_info', 'The release that the daemon runs.', [[version, 1]]),
+        metric(
+          'howdah_disk_free_bytes',
+          "Room on the disk of the daemon's directory.",
+          (await diskState(context.dataDir)).freeBytes,
+        ),
+        ...ownMetrics(),
+        ...processMetrics(),
+      ],
+    }),
+    async Examine(request, caller) {
+      const isOperator = caller.kind === 'daemon' || context.authority.isOwner(caller);
+      const seen = isOperator ? await examine(context, request) : {};
+      return { ...seen, version, nodeVersion: process.versions.node, nowMs: Date.now() };
+    },
+  });
 }
