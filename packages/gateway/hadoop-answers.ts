@@ -45,8 +45,9 @@ export async function xattrsOrFail(dfs: Dfs, path: string, names: readonly strin
 
 /** For the `catch` of a change to an attribute: that it is missing, or is there, must not be said of the file. */
 export function failToChangeXattr(error: unknown): never {
-  const isOfAttribute = hasCode(error, 'NOT_FOUND', 'ALREADY_EXISTS') && !error.message.startsWith('`');
-  throw isOfAttribute ? new JavaException('java.io.IOException', error.message) : error;
+  if (!hasCode(error, 'NOT_FOUND', 'ALREADY_EXISTS') || error.message.startsWith('`')) throw error;
+  const hadoopsWords = error.code === 'NOT_FOUND' ? 'No matching attributes found for remove operation. ' : '';
+  throw new JavaException('java.io.IOException', hadoopsWords + error.message);
 }
 
 async function unless(operation: Promise<void>, ...refusals: ErrorCode[]): Promise<boolean> {

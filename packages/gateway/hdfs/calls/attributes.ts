@@ -43,11 +43,10 @@ export const ATTRIBUTE_CALLS = {
   removeXAttr: ({ path, xattr }, { dfs }) => dfs.removeXattr(path, nameOf(xattr)).catch(failToChangeXattr),
 
   async getXAttrs({ path, xattrs: wanted }, { dfs }) {
-    const found = await xattrsOrFail(dfs, path, wanted.map(nameOf));
-    return { xattrs: found.map(([name, value]) => ({ ...splitName(name), value })) };
+    return { xattrs: (await xattrsOrFail(dfs, path, wanted.map(nameOf))).map(describeXattr) };
   },
 
-  listXAttrs: async ({ path }, { dfs }) => ({ xattrs: [...(await dfs.getXattrs(path)).keys()].map(splitName) }),
+  listXAttrs: async ({ path }, { dfs }) => ({ xattrs: [...(await dfs.getXattrs(path))].map(describeXattr) }),
 
   /** No file has any entries beyond its mode. */
   async getAclStatus({ path }, { dfs }) {
@@ -61,7 +60,7 @@ function nameOf(xattr: hadoop.Xattr | null): string {
   return `${space}.${name}`;
 }
 
-function splitName(name: string): hadoop.XattrInit {
+function describeXattr([name, value]: [string, Buffer]): hadoop.XattrInit {
   const dot = name.indexOf('.');
-  return { space: name.slice(0, dot) as hadoop.XattrNamespace, name: name.slice(dot + 1) };
+  return { space: name.slice(0, dot) as hadoop.XattrNamespace, name: name.slice(dot + 1), value };
 }

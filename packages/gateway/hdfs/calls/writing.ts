@@ -20,7 +20,7 @@ export const WRITING_CALLS = {
 
   async append({ path, holder, flags }, { service, session, dfs, requestId, locations }) {
     const request = { path: dfs.resolve(path), holder, newBlock: (flags & NEW_BLOCK_FLAG) !== 0 };
-    const { file, status, block } = await session.layer.append(request, requestId);
+    const { file, status, block } = await session.layer.append(request, requestId).catch(failToCreate);
     const open = block && service.openBlocks.add({ session, file, block });
     return {
       status: describeToWriter(status),
