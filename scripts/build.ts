@@ -2,6 +2,7 @@
 // Rolldown does it, because esbuild turns top-level constants into variables, which V8 cannot fold into hot loops.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { build as buildForBrowsers } from 'esbuild';
 import { build, type OutputOptions } from 'rolldown';
 import { generateContracts } from './generate-contracts.ts';
 
@@ -48,6 +49,21 @@ await bundle(
   },
 );
 chmodSync('dist/howdah.js', 0o755);
+// Rolldown does not bundle CSS.
+await buildForBrowsers({
+  entryPoints: [
+    { in: 'packages/web/main.tsx', out: 'app' },
+    { in: 'packages/web/styles/app.css', out: 'app' },
+    'packages/web/index.html',
+    'packages/web/icon.svg',
+  ],
+  loader: { '.html': 'copy', '.svg': 'copy' },
+  tsconfig: 'packages/web/tsconfig.json',
+  outdir: 'dist/web',
+  format: 'esm',
+  bundle: true,
+  minify: true,
+});
 
 if (forRelease) {
   execFileSync('node_modules/.bin/tsc', ['--project', 'tsconfig.types.json'], { stdio: 'inherit' });

@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import type { Admission } from '../admission.ts';
 import type { GatewayContext } from '../context.ts';
+import { uiRoutes } from '../ui/routes.ts';
 import { webHdfsRoutes } from '../webhdfs/routes.ts';
 import { identifyCallers, type HttpEnv } from './callers.ts';
 import { objectionTo } from './guards.ts';
@@ -14,5 +15,6 @@ export function httpApp(context: GatewayContext, admission: Admission): Hono<Htt
   });
   app.use(identifyCallers(admission));
   app.route('/', webHdfsRoutes(context));
+  app.route('/', uiRoutes(context));
   return app;
 }

@@ -1,6 +1,6 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { Context, MiddlewareHandler } from 'hono';
-import { getCookie, setCookie } from 'hono/cookie';
+import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import type { Admission } from '../admission.ts';
 import type { Session } from '../sessions.ts';
 
@@ -35,6 +35,10 @@ export function identifyCallers(admission: Admission): MiddlewareHandler<HttpEnv
 export function rememberCredential(c: HttpContext, credential: string): void {
   const secure = c.req.url.startsWith('https:');
   setCookie(c, COOKIE, credential, { httpOnly: true, sameSite: 'Strict', secure, path: '/' });
+}
+
+export function forgetCredential(c: HttpContext): void {
+  deleteCookie(c, COOKIE, { path: '/' });
 }
 
 /** The query as Hadoop reads it: with names in any case, and an empty value as none. */

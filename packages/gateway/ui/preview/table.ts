@@ -1,0 +1,103 @@
+import { endsInsideQuotes, parseCsvRecord } from '#formats';
+import { isNumeric, type Table } from '#web';
+
+const SEPARATORS = ['\t', ',', ';', '|'];
+/** Without a name that says so, text is a table only if this share of its rows have equally many fields. */
+const REGULAR_SHARE = 0.9;
+/** Fewer lines of prose could have equally many commas by chance. */
+const CONVINCING_ROWS = 3;
+const MAX_CAPTION_ROWS = 5;
+/** A quote that stays open for longer is taken for a stray one. */
+const MAX_LINES_PER_ROW = 100;
+
+/** How a file's lines make rows, as judged from its first ones. */
+export interface Layout extends Pick<Table, 'caption' | 'header'> {
+  separator: string;
+  hasQuotes: boolean;
+  width: number;
+}
+
+/** `undefined` for text that has no columns. */
+export function layoutOf(path: string, opening: readonly string[]): Layout | undefined {
+  const isNamed = /\.[ct]sv(\.\w+)?$/i.test(path);
+  // Excel's way to name the separator.
+  const declared = /^sep=(.)$/.exec(opening[0] ?? '')?.[1];
+  const lines = declared ? opening.slice(1) : opening;
+  const [best] = (declared ? [declared] : SEPARATORS)
+    .map((separator) => {
+      // To Hadoop's text output, a quote is a character like any other.
+      const hasQuotes = isNamed || separator !== '\t';
+      const rows = split(lines, { separator, hasQuotes }, false);
+      return { separator, hasQuotes, rows, ...commonestWidth(rows) };
+    })
+    .filter(({ width, share, rows, separator }) => {
+      const isRegular = share >= REGULAR_SHARE && (separator === '\t' || rows.length >= CONVINCING_ROWS);
+      return width > 1 && (isNamed || isRegular);
+    })
+    .sort((a, b) => b.share - a.share || (a.separator === '\t' ? -1 : b.separator === '\t' ? 1 : b.width - a.width));
+  if (!best) return undefined;
+
+  const { separator, hasQuotes, width, rows } = best;
+  const firstFull = rows.findIndex((row) => row.filter(isFilled).length > 1);
+  const titles = isNamed && firstFull <= MAX_CAPTION_ROWS ? Math.max(0, firstFull) : 0;
+  const [first, second] = rows.slice(titles);
+  const hasHeader = isHeader(first!, second, isNamed);
+  return {
+    separator,
+    hasQuotes,
+    width,
+    caption: hasHeader ? rows.slice(0, titles).map((row) => row.find(isFilled)!) : [],
+    header: hasHeader ? first!.map((name) => name.trim()) : null,
+  };
+}
+
+/** The rows of data in some lines of a file. If those do not start it, they may start within a quoted field. */
+export function rowsOf(lines: readonly string[], layout: Layout, startFile: boolean): string[][] {
+  if (startFile) {
+    const rows = split(lines[0] === `sep=${layout.separator}` ? lines.slice(1) : lines, layout, false);
+    const { caption, header } = layout;
+    const startsWithHeader = header?.every((name, index) => rows[caption.length]?.[index]?.trim() === name);
+    return startsWithHeader ? rows.slice(caption.length + 1) : rows;
+  }
+  const misfits = (rows: string[][]): number => rows.filter((row) => row.length !== layout.width).length;
+  const [outside, inside] = [split(lines, layout, false), split(lines, layout, true)];
+  return inside.length > 0 && misfits(inside) < misfits(outside) ? inside : outside;
+}
+
+/** Empty rows are left out, as jobs leave them out. A row that is not valid CSV is shown as it is. */
+function split(
+  lines: readonly string[],
+  { separator, hasQuotes }: Pick<Layout, 'separator' | 'hasQuotes'>,
+  startsInside: boolean,
+): string[][] {
+  if (!hasQuotes) return lines.filter(isFilled).map((line) => line.split(separator));
+  const endOfRow = (start: number, inside: boolean): number => {
+    for (let at = start; at < Math.min(lines.length, start + MAX_LINES_PER_ROW); at++) {
+      if (!(inside = endsInsideQuotes(lines[at]!, inside, separator))) return at + 1;
+    }
+    return start + 1;
+  };
+  const rows: string[][] = [];
+  for (let start = startsInside ? endOfRow(0, true) : 0, end; start < lines.length; start = end) {
+    const text = lines.slice(start, (end = endOfRow(start, false))).join('\n');
+    rows.push(parseCsvRecord(text, separator) ?? [text]);
+  }
+  return rows.filter((row) => row.some(isFilled));
+}
+
+function commonestWidth(rows: readonly string[][]): { width: number; share: number } {
+  const counts = new Map<number, number>();
+  for (const { length } of rows) counts.set(length, (counts.get(length) ?? 0) + 1);
+  const [width = 0, count = 0] = [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [];
+  return { width, share: count / Math.max(1, rows.length) };
+}
+
+/** A header has words where the next row has numbers. A CSV file is also taken to have one if both have only words. */
+function isHeader(first: readonly string[], second: readonly string[] | undefined, isNamed: boolean): boolean {
+  if (first.some(isNumeric)) return false;
+  return isNamed || (first.every(isFilled) && (second?.some(isNumeric) ?? false) && first.length > 2);
+}
+
+function isFilled(field: string): boolean {
+  return field.trim() !== '';
+}

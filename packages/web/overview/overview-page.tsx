@@ -1,0 +1,108 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { formatBytes } from '#base';
+import { useLive, type Live } from '../data/live.ts';
+import { counted, formatNumber, type Cluster, type Job, type Visitor } from '../index.ts';
+import { ExampleForm } from '../jobs/example-form.tsx';
+import { hasEnded, JOB_COLUMNS } from '../jobs/job-summary.tsx';
+import { Bar, Card, Loaded, Notice, Prose, useTitle } from '../parts/basics.tsx';
+import { Icon } from '../parts/icon.tsx';
+import { Table } from '../parts/table.tsx';
+import { Hosts } from './hosts.tsx';
+import { Repair } from './repair.tsx';
+import { ThroughputChart } from './throughput-chart.tsx';
+
+const LATEST_JOBS = 4;
+
+export function OverviewPage({ cluster, visitor }: { cluster: Live<Cluster>; visitor: Visitor }): VNode {
+  useTitle('Cluster');
+  const jobs = useLive('jobs', {}, () => 2000).value;
+  return (
+    <>
+      <div class="heading">
+        <h1>Cluster</h1>
+        <a class="button" href="/files/">
+          <Icon name="folder" />
+          Browse the file system
+        </a>
+      </div>
+      <Loaded live={cluster}>
+        {(known) => (
+          <>
+            {known.problems.map(({ severity, title, detail }) => (
+              <Notice tone={severity} title={title}>
+                <p>
+                  <Prose text={detail} />
+                </p>
+              </Notice>
+            ))}
+            {jobs?.length === 0 && (
+              <Card title="Run your first job">
+                <ExampleForm home={visitor.home} />
+              </Card>
+            )}
+            <Figures cluster={known} jobs={jobs} />
+            {known.storage && <Repair storage={known.storage} />}
+            <ThroughputChart />
+            <Hosts hosts={known.hosts} />
+            {jobs && jobs.length > 0 && (
+              <Card title="Latest jobs" aside={<a href="/jobs">All jobs</a>}>
+                <Table label="Latest jobs" columns={JOB_COLUMNS} rows={jobs.slice(0, LATEST_JOBS)} keyOf={idOf} />
+              </Card>
+            )}
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+const idOf = ({ id }: Job): string => id;
+
+function Figures({ cluster, jobs = [] }: { cluster: Cluster; jobs: Job[] | undefined }): VNode {
+  const { storage, slots, hosts, problems } = cluster;
+  const daemons = hosts.flatMap((host) => host.daemons);
+  const ready = daemons.filter((daemon) => daemon.ready).length;
+  const health = problems[0]?.severity ?? 'good';
+  const space = storage?.space;
+  const unfinished = jobs.filter((job) => !hasEnded(job)).length;
+  return (
+    <div class="figures">
+      <Figure
+        name="Health"
+        value={<span class={`health ${health}`}>{HEALTH_WORDS[health]}</span>}
+        note={`${ready} of ${counted(daemons.length, 'daemon')} ready`}
+      />
+      <Figure
+        name="Storage"
+        value={space && formatBytes(space.used)}
+        note={space && `${formatBytes(space.remaining)} free of ${formatBytes(space.capacity)}`}
+        fraction={space && 1 - space.remaining / space.capacity}
+      />
+      <Figure
+        name="Files"
+        value={storage && formatNumber(storage.files)}
+        note={storage && `${counted(storage.blocks, 'block')}, ${counted(storage.directories, 'folder')}`}
+      />
+      <Figure
+        name="Task slots in use"
+        value={slots && `${slots.running} of ${slots.total}`}
+        note={slots && (unfinished > 0 ? `${counted(unfinished, 'job')} under way` : 'No job is running')}
+        fraction={slots ? slots.running / slots.total : undefined}
+      />
+    </div>
+  );
+}
+
+const HEALTH_WORDS = { good: 'Healthy', warning: 'Degraded', critical: 'Failing' };
+
+function Figure(props: { name: string; value: ComponentChildren; note: ComponentChildren; fraction?: number }): VNode {
+  const { name, value, note, fraction } = props;
+  return (
+    <section class="card figure" aria-label={name}>
+      <h2>{name}</h2>
+      <strong>{value ?? '–'}</strong>
+      <p>{note ?? 'Unknown just now'}</p>
+      {fraction !== undefined && <Bar fraction={fraction} label={name} />}
+    </section>
+  );
+}

@@ -1,0 +1,36 @@
+import type { VNode } from 'preact';
+import { ask, command } from '../data/requests.ts';
+import { useTitle } from '../parts/basics.tsx';
+import { useSubmission } from '../parts/dialog.tsx';
+
+export function SignInPage(): VNode {
+  useTitle('Sign in');
+  const { onSubmit, isBusy, complaint } = useSubmission(async (field) => {
+    await command('sign-in', { token: field('token') });
+    await ask('cluster', {});
+    location.reload();
+  });
+  return (
+    <main class="sign-in">
+      <form class="card" onSubmit={onSubmit}>
+        <img src="/assets/icon.svg" alt="" />
+        <h1>Sign in to Howdah</h1>
+        <p>
+          Run <code>howdah token</code> on one of the cluster's machines, and paste what it prints.
+        </p>
+        <label class="field">
+          Token
+          <input type="password" name="token" required autocomplete="off" ref={focusOnce} />
+        </label>
+        {complaint}
+        <button class="button primary" aria-busy={isBusy}>
+          Sign in
+        </button>
+      </form>
+    </main>
+  );
+}
+
+function focusOnce(input: HTMLInputElement | null): void {
+  input?.focus();
+}

@@ -1,0 +1,15 @@
+const KEY = 'howdah-theme';
+
+const systemTheme = (): string => (matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light');
+
+export function applyTheme(): void {
+  document.documentElement.style.colorScheme = localStorage.getItem(KEY) ?? '';
+}
+
+/** Switching back to the system's theme follows the system again. */
+export function switchTheme(): void {
+  const next = (localStorage.getItem(KEY) ?? systemTheme()) === 'dark' ? 'light' : 'dark';
+  if (next === systemTheme()) localStorage.removeItem(KEY);
+  else localStorage.setItem(KEY, next);
+  applyTheme();
+}
