@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { CHUNK_BYTES, chunkStart, computeChecksums, crc32c } from '#formats';
-import type { FileReader } from './file-system.ts';
+import type { BlockRange, FileReader, FileStatus } from './file-system.ts';
 
 export type ChecksumMode = 'MD5MD5CRC' | 'COMPOSITE_CRC';
 
@@ -28,6 +28,16 @@ export async function fileChecksum(reader: FileReader, mode: ChecksumMode): Prom
     algorithm: `MD5-of-${crcsPerBlock}MD5-of-${bytesPerCrc}${digests.length === 0 ? 'CRC32' : 'CRC32C'}`,
     bytes: Buffer.concat([header, createHash('md5').update(padded).digest()]),
   };
+}
+
+/** The blocks of a file that was written in one go. */
+export function evenBlocks({ length, blockSize }: Pick<FileStatus, 'length' | 'blockSize'>): BlockRange[] {
+  const size = blockSize || length || 1;
+  return Array.from({ length: Math.ceil(length / size) }, (_, index) => ({
+    offset: index * size,
+    length: Math.min(size, length - index * size),
+    hosts: [],
+  }));
 }
 
 /** A block's part in its file's checksum. */

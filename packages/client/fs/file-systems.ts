@@ -3,6 +3,8 @@ import { resolve } from 'node:path';
 import { HowdahError } from '#base';
 import type { FileSystem } from './file-system.ts';
 import { LocalFileSystem } from './local-file-system.ts';
+import { Endpoint, isWebHdfsScheme } from './webhdfs/endpoint.ts';
+import { WebHdfs } from './webhdfs/webhdfs.ts';
 
 /** The port that Hadoop assumes when an `hdfs://` address has none. */
 const IMPLIED_HDFS_PORT = 8020;
@@ -42,6 +44,8 @@ export function splitUri(text: string): PathOrUri {
 export function fileSystems(cluster: FileSystem | undefined): FileSystems {
   const local = new LocalFileSystem();
   const standard = cluster ?? local;
+  // One object for each, since commands compare file systems by identity.
+  const remotes = new Map<string, WebHdfs>();
 
   function named(uri: string, { scheme, authority }: PathOrUri): FileSystem {
     const refuse = (reason: string): HowdahError =>
@@ -50,10 +54,16 @@ export function fileSystems(cluster: FileSystem | undefined): FileSystems {
       if (authority === '' || authority === 'localhost') return local;
       throw refuse(`A file: URI cannot name the host ${authority}. A local path has three slashes: file:///path`);
     }
-    if (scheme !== 'hdfs') throw refuse(`No FileSystem for scheme "${scheme}". Howdah knows hdfs: and file:`);
+    if (isWebHdfsScheme(scheme)) {
+      const remote = new WebHdfs(new Endpoint(scheme, authority));
+      if (!remotes.has(remote.uri)) remotes.set(remote.uri, remote);
+      return remotes.get(remote.uri)!;
+    }
+    if (scheme !== 'hdfs')
+      throw refuse(`No FileSystem for scheme "${scheme}". Howdah knows hdfs:, file:, webhdfs: and swebhdfs:`);
     if (!cluster) throw refuse('This command runs without a cluster, so it cannot use hdfs: paths');
     if (authority === '' || endpoint(authority) === endpoint(splitUri(cluster.uri).authority)) return cluster;
-    throw refuse(`Wrong FS: this cluster is ${cluster.uri}. Use that address, or none: hdfs:///path`);
+    throw refuse(`Wrong FS: this cluster is ${cluster.uri}, or hdfs:///path. For another, use webhdfs://HOST:9870`);
   }
 
   return {

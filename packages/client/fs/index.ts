@@ -5,5 +5,7 @@ export * from './local-file-system.ts';
 export { localFault } from './local-faults.ts';
 export * from './path-order.ts';
 export * from './file-checksum.ts';
+export { isWebHdfsScheme, webHdfsEnvironment } from './webhdfs/endpoint.ts';
 export * from './webhdfs/protocol.ts';
+export * from './webhdfs/webhdfs.ts';
 export * from './xattr-values.ts';

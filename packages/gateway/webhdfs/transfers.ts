@@ -85,7 +85,7 @@ async function create(call: Call): Promise<Response> {
 
 async function append(call: Call): Promise<Response> {
   if (isFirstHop(call)) return statusOf(call).then(() => redirect(call));
-  await receive(call, await withOwnLease(call).append(call.path));
+  await receive(call, await withOwnLease(call).append(call.path).catch(failToCreate));
   return call.http.body(null, 200, { 'Content-Length': '0' });
 }
 

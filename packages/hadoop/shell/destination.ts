@@ -32,3 +32,9 @@ export function refuseSelfContainment(source: Item, target: Target): void {
   if (target.path === source.path) throw refuse('are identical');
   if (source.path === '/' || target.path.startsWith(`${source.path}/`)) throw refuse('is a subdirectory of itself');
 }
+
+/** A WebHDFS address may be another name for this cluster. Between two, a file's time tells their inodes apart. */
+export function isSameFile(source: Item, { fs, status }: Target): boolean {
+  if (source.status.inodeId !== status?.inodeId) return false;
+  return source.fs === fs || source.status.modifiedMs === status.modifiedMs;
+}

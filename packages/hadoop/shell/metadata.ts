@@ -1,17 +1,28 @@
 import assert from 'node:assert/strict';
 import { hasCode } from '#base';
-import { Dfs, LocalFileSystem, type ContentSummary } from '#client';
+import { Dfs, LocalFileSystem, WebHdfs, type ContentSummary, type FileSystem } from '#client';
 import { childrenOf, refusal, type Item, type Target } from './item.ts';
 
-/** Both file systems can do more than the interface that jobs need of them. */
-export function editable({ fs }: Target): Dfs | LocalFileSystem {
-  assert(fs instanceof Dfs || fs instanceof LocalFileSystem);
+/** This cluster or another. */
+export function isCluster(fs: FileSystem): fs is Dfs | WebHdfs {
+  return fs instanceof Dfs || fs instanceof WebHdfs;
+}
+
+/** Every file system can do more than the interface that jobs need of it. */
+export function editable({ fs }: Target): Dfs | WebHdfs | LocalFileSystem {
+  assert(isCluster(fs) || fs instanceof LocalFileSystem);
   return fs;
 }
 
-export function onCluster(target: Target): Dfs {
-  if (target.fs instanceof Dfs) return target.fs;
+export function onCluster(target: Target): Dfs | WebHdfs {
+  if (isCluster(target.fs)) return target.fs;
   throw refusal(target, 'This works only in the cluster, not on local files');
+}
+
+export function onOwnCluster(target: Target): Dfs {
+  const fs = onCluster(target);
+  if (fs instanceof Dfs) return fs;
+  throw refusal(target, 'This does not work over WebHDFS');
 }
 
 export async function mayAccess(item: Item, access: number): Promise<boolean> {
@@ -24,26 +35,33 @@ export async function mayAccess(item: Item, access: number): Promise<boolean> {
   }
 }
 
-/** `kept` has the letters of `-cp -p`: times, owner, permissions and extended attributes. */
-export async function preserve(source: Item, copy: Target, kept: string): Promise<void> {
+/**
+ * `kept` has the letters of `-cp -p` and of `distcp -p`: times, permissions, extended attributes, user, group, and
+ * `o` for both of those. Like cp -p, it keeps an owner or group only where that exists and the user may give files to
+ * it. It returns whether it could.
+ */
+export async function preserve(source: Item, copy: Target, kept: string): Promise<boolean> {
   const fs = editable(copy);
-  if (kept.includes('x') && source.fs instanceof Dfs) {
+  const { modifiedMs, accessedMs, mode, owner, group } = source.status;
+  if (kept.includes('x') && isCluster(source.fs)) {
     for (const [name, value] of await source.fs.getXattrs(source.path))
       await onCluster(copy).setXattr(copy.path, name, value);
   }
-  if (kept.includes('t')) await fs.setTimes(copy.path, source.status);
-  if (kept.includes('p')) await fs.setPermission(copy.path, source.status.mode);
-  if (!kept.includes('o')) return;
-  for (const change of [{ group: source.status.group }, { owner: source.status.owner }]) {
-    // Like cp -p, it keeps an owner or group only where that exists and the user may give files to it.
+  if (kept.includes('t')) await fs.setTimes(copy.path, { modifiedMs, accessedMs });
+  if (kept.includes('p')) await fs.setPermission(copy.path, mode);
+  let isComplete = true;
+  for (const change of [/[og]/.test(kept) && { group }, /[ou]/.test(kept) && { owner }]) {
+    if (!change) continue;
     await fs.setOwner(copy.path, change).catch((error: unknown) => {
       if (!hasCode(error, 'PERMISSION_DENIED', 'INVALID_ARGUMENT')) throw error;
+      isComplete = false;
     });
   }
+  return isComplete;
 }
 
 export async function summaryOf(item: Item): Promise<ContentSummary> {
-  if (item.fs instanceof Dfs) return item.fs.contentSummary(item.path);
+  if (isCluster(item.fs)) return item.fs.contentSummary(item.path);
   const { isDirectory, length } = item.status;
   const total = { files: Number(!isDirectory), directories: Number(isDirectory), length, spaceConsumed: length };
   for (const child of isDirectory ? await childrenOf(item) : []) {

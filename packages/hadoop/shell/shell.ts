@@ -15,7 +15,7 @@ export class Shell {
   readonly out = new Output();
   readonly settings: Settings;
   failed = false;
-  private readonly localOnly = fileSystems(undefined);
+  private readonly withoutCluster = fileSystems(undefined);
   private connecting: Promise<Connection> | undefined;
   private cluster: Promise<FileSystems> | undefined;
 
@@ -30,7 +30,7 @@ export class Shell {
   async locate(operand: string, side: Side = 'default'): Promise<Location> {
     if (operand === '') throw new UsageError('Can not create a Path from an empty string');
     const plainScheme = side === 'local' || defaultsToLocalFiles(this.settings) ? 'file' : 'hdfs';
-    if ((splitUri(operand).scheme ?? plainScheme) === 'file') return this.localOnly.locate(operand);
+    if ((splitUri(operand).scheme ?? plainScheme) !== 'hdfs') return this.withoutCluster.locate(operand);
     this.cluster ??= this.connection().then((connection) => fileSystems(new Dfs(connection)));
     return (await this.cluster).locate(operand);
   }

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import pLimit from 'p-limit';
 import pMap from 'p-map';
 import { MIB } from '#base';
-import { placeOf, refuseSelfContainment } from './destination.ts';
+import { isSameFile, placeOf, refuseSelfContainment } from './destination.ts';
 import { childOf, childrenOf, refreshed, refusal, requireDirectory, type Item, type Target } from './item.ts';
 import type { Shell } from './shell.ts';
 import type { Transfer, WriteOptions } from './transfer.ts';
@@ -15,7 +15,7 @@ const LARGE_FILE_BYTES = MIB;
 export interface CopyOptions extends WriteOptions {
   filesAtOnce?: number;
   /** Runs for each file and directory once its copy is complete. */
-  afterCopy?(this: void, source: Item, copy: Target): Promise<void>;
+  afterCopy?(this: void, source: Item, copy: Target): Promise<unknown>;
 }
 
 interface Entry {
@@ -33,7 +33,7 @@ type FileCopy = () => Promise<void>;
 export class TreeCopy {
   private readonly largeFiles = pLimit(LARGE_FILES_AT_ONCE);
   /** For directories, in the order that they were made. */
-  private readonly finishingSteps: (() => Promise<void>)[] = [];
+  private readonly finishingSteps: (() => Promise<unknown>)[] = [];
 
   constructor(
     private readonly shell: Shell,
@@ -125,7 +125,7 @@ export class TreeCopy {
     const target = await findTarget();
     if (this.options.overwrite) refuseSelfContainment(source, target);
     const writesInPlace = this.options.direct === true || target.status?.isSpecial === true;
-    if (writesInPlace && source.fs === target.fs && source.status.inodeId === target.status?.inodeId) {
+    if (writesInPlace && isSameFile(source, target)) {
       throw refusal(target, `Is the same file as \`${source.shown}'`);
     }
     const write = async (): Promise<void> => {

@@ -1,4 +1,4 @@
-import { fileChecksum } from '#client';
+import { fileChecksum, WebHdfs } from '#client';
 import type { Command } from '../command.ts';
 import { requireFile } from '../item.ts';
 
@@ -10,8 +10,12 @@ With -D dfs.checksum.combine.mode=COMPOSITE_CRC it is the CRC32C of the content,
   run: (shell, args) =>
     shell.forEach(args.operands, async (item) => {
       requireFile(item);
-      const reader = await item.fs.open(item.path);
-      const { algorithm, bytes } = await fileChecksum(reader, shell.settings.get('checksumMode'));
+      const { fs, path } = item;
+      const mode = shell.settings.get('checksumMode');
+      const { algorithm, bytes } =
+        fs instanceof WebHdfs && mode === 'MD5MD5CRC'
+          ? await fs.checksum(path)
+          : await fileChecksum(await fs.open(path), mode);
       const blockSize = args.has('v') ? [`BlockSize=${item.status.blockSize}`] : [];
       await shell.out.line([item.shown, algorithm, bytes.toString('hex'), ...blockSize].join('\t'));
     }),

@@ -1,12 +1,11 @@
 import { dirname } from 'node:path';
 import { hasCode, pathError } from '#base';
-import { Dfs } from '#client';
 import { ask } from '../../ask.ts';
 import type { Arguments } from '../arguments.ts';
 import type { Command } from '../command.ts';
 import { checkDestination, placeOf, refuseSelfContainment } from '../destination.ts';
 import { exists, refusal, requireDirectory, requireFile, uriOf, type Item } from '../item.ts';
-import { onCluster, summaryOf } from '../metadata.ts';
+import { isCluster, onOwnCluster, summaryOf } from '../metadata.ts';
 import type { Shell } from '../shell.ts';
 
 export const mkdir: Command = {
@@ -69,7 +68,7 @@ async function remove(shell: Shell, args: Arguments, item: Item): Promise<void> 
   if (!recursive) requireFile(item);
   if (path === '/') throw refusal(item, 'The root cannot be deleted');
   try {
-    const trashed = fs instanceof Dfs && !args.has('skipTrash') ? await fs.moveToTrash(path) : undefined;
+    const trashed = isCluster(fs) && !args.has('skipTrash') ? await fs.moveToTrash(path) : undefined;
     if (trashed === undefined) {
       if (args.has('safely')) await confirmDeletion(shell, item);
       await fs.remove(path, { recursive });
@@ -111,6 +110,6 @@ export const expunge: Command = {
   min: 0,
   max: 0,
   async run(shell, args) {
-    await onCluster(await shell.target(args.value('fs') ?? '/')).expunge({ immediately: args.has('immediate') });
+    await onOwnCluster(await shell.target(args.value('fs') ?? '/')).expunge({ immediately: args.has('immediate') });
   },
 };

@@ -3,7 +3,7 @@ import { DfsAdmin } from '#client';
 import { UsageError, wholeNumber } from '../arguments.ts';
 import type { Command } from '../command.ts';
 import { refusal, type Item } from '../item.ts';
-import { onCluster } from '../metadata.ts';
+import { onCluster, onOwnCluster } from '../metadata.ts';
 import type { Shell } from '../shell.ts';
 
 const POLL_MS = 250;
@@ -21,7 +21,7 @@ export const setrep: Command = {
     const awaited: Item[] = [];
     await shell.forEachBelow(paths, true, async (item) => {
       if (item.status.isDirectory) return;
-      await onCluster(item).setReplication(item.path, replication);
+      await (args.has('w') ? onOwnCluster(item) : onCluster(item)).setReplication(item.path, replication);
       await shell.out.notice(`Replication ${replication} set: ${item.shown}`);
       if (args.has('w')) awaited.push(item);
     });

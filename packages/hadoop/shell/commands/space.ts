@@ -1,10 +1,10 @@
 import { statfs } from 'node:fs/promises';
 import { HowdahError } from '#base';
-import { Dfs, localFault, type ContentSummary } from '#client';
+import { localFault, type ContentSummary } from '#client';
 import type { Command } from '../command.ts';
 import { sizeFormat, table } from '../formatting.ts';
 import { childrenOf, type Item } from '../item.ts';
-import { summaryOf } from '../metadata.ts';
+import { isCluster, summaryOf } from '../metadata.ts';
 
 const orDefault = (operands: string[], path: string): string[] => (operands.length > 0 ? operands : [path]);
 
@@ -39,7 +39,7 @@ export const df: Command = {
     const rows = [['Filesystem', 'Size', 'Used', 'Available', 'Use%']];
     await shell.forEach(orDefault(args.operands, '/'), async (item) => {
       const { capacity, used, remaining } = await capacityOf(item);
-      const name = item.fs instanceof Dfs ? item.fs.uri : 'file:///';
+      const name = isCluster(item.fs) ? item.fs.uri : 'file:///';
       rows.push([name, size(capacity), size(used), size(remaining), `${Math.round((100 * used) / (capacity || 1))}%`]);
     });
     for (const line of rows.length > 1 ? table(rows, true) : []) await shell.out.line(line);
@@ -47,7 +47,7 @@ export const df: Command = {
 };
 
 async function capacityOf({ fs, path }: Item): Promise<{ capacity: number; used: number; remaining: number }> {
-  if (fs instanceof Dfs) return fs.capacity();
+  if (isCluster(fs)) return fs.capacity();
   const { bsize, blocks, bfree, bavail } = await statfs(path).catch((error) => Promise.reject(localFault(error, path)));
   return { capacity: blocks * bsize, used: (blocks - bfree) * bsize, remaining: bavail * bsize };
 }

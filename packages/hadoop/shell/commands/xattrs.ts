@@ -1,3 +1,5 @@
+import { messageOf } from '#base';
+import { decodeXattrValue, XATTR_ENCODINGS } from '#client';
 import { UsageError } from '../arguments.ts';
 import type { Command } from '../command.ts';
 import { refusal } from '../item.ts';
@@ -5,19 +7,12 @@ import { onCluster } from '../metadata.ts';
 
 const NAMESPACE = /^(user|trusted|security|system|raw)\./i;
 
-const ENCODERS = new Map<string, (value: Buffer) => string>([
-  ['text', (value) => `"${value.toString()}"`],
-  ['hex', (value) => `0x${value.toString('hex')}`],
-  ['base64', (value) => `0s${value.toString('base64')}`],
-]);
-
 function decode(written: string): Buffer {
-  if (/^".*"$/s.test(written)) return Buffer.from(written.slice(1, -1));
-  if (!/^0[xs]/i.test(written)) return Buffer.from(written);
-  // Buffer.from would drop what it cannot decode.
-  if (/^0x([\da-f]{2})*$/i.test(written)) return Buffer.from(written.slice(2), 'hex');
-  if (/^0s[\w+/-]*={0,2}$/i.test(written)) return Buffer.from(written.slice(2), 'base64');
-  throw new UsageError(`${written} is neither hexadecimal after 0x nor base64 after 0s. Put text in double quotes.`);
+  try {
+    return decodeXattrValue(written);
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
 }
 
 export const getfattr: Command = {
@@ -27,7 +22,7 @@ export const getfattr: Command = {
   valued: ['n', 'e'],
   max: 1,
   async run(shell, args) {
-    const encode = ENCODERS.get(args.value('e')?.toLowerCase() ?? 'text');
+    const encode = XATTR_ENCODINGS.get(args.value('e')?.toLowerCase() ?? 'text');
     if (!encode) throw new UsageError(`Invalid/unsupported encoding option specified: ${args.value('e')}`);
     if (!args.has('n', 'd')) throw new UsageError("Must specify '-n name' or '-d' option.");
     await shell.forEachBelow(args.operands, args.has('R'), async (item) => {
