@@ -33,9 +33,10 @@ const CLASS_NAMES: Record<ErrorCode, string> = {
 };
 
 /** Clients look for these, where the shell has words of its own. */
-const WORDS: Partial<Record<ErrorCode, string>> = {
-  NOT_FOUND: 'File does not exist',
-  IS_A_DIRECTORY: 'Path is not a file',
+const WORDS: Partial<Record<ErrorCode, (path: string) => string>> = {
+  NOT_FOUND: (path) => `File does not exist: ${path}`,
+  IS_A_DIRECTORY: (path) => `Path is not a file: ${path}`,
+  NOT_A_DIRECTORY: (path) => `${path} (is not a directory)`,
 };
 
 /** A fault as a stock client is told of it. Throw one where a call's exception is not the usual one for its code. */
@@ -55,6 +56,6 @@ export function asJavaException(error: unknown): JavaException {
   if (code === 'QUOTA_EXCEEDED' && message.startsWith('The NameSpace quota')) {
     return new JavaException(`${HADOOP}.hdfs.protocol.NSQuotaExceededException`, message);
   }
-  const hadoopsWords = path !== undefined && message.startsWith(`\`${path}': `) ? WORDS[code] : undefined;
-  return new JavaException(CLASS_NAMES[code], hadoopsWords === undefined ? message : `${hadoopsWords}: ${path}`);
+  const isInShellsWords = path !== undefined && message.startsWith(`\`${path}': `);
+  return new JavaException(CLASS_NAMES[code], (isInShellsWords && WORDS[code]?.(path)) || message);
 }

@@ -10,7 +10,7 @@ import type { Scratch } from '../../support/scratch.ts';
 import { localOutput } from '../local-output.ts';
 import { installPythonPackage } from '../python-package.ts';
 
-const SPARK_VERSION = '4.1.2';
+export const SPARK_VERSION = '4.1.2';
 const APIS = ['DataFrame', 'RDD'];
 
 const SETTINGS = {

@@ -51,7 +51,8 @@ export const LOOKUP_CALLS = {
 
   async getContentSummary({ path }, { dfs }) {
     const { nameQuota = NO_QUOTA, spaceQuota = NO_QUOTA, ...usage } = await dfs.contentSummary(path);
-    return { summary: { ...usage, nameQuota, spaceQuota } };
+    const erasureCoding = usage.directories === 0 ? 'Replicated' : '';
+    return { summary: { ...usage, nameQuota, spaceQuota, erasureCoding } };
   },
 
   async getQuotaUsage({ path }, { dfs }) {

@@ -1,0 +1,35 @@
+# Each function of rhdfs that its tutorials use. The argument is a local file.
+library(rhdfs)
+hdfs.init()
+local <- commandArgs(trailingOnly = TRUE)
+names_in <- function(directory) basename(hdfs.ls(directory)$file)
+
+stopifnot(hdfs.defaults()$blocksize == 128 * 2^20)
+hdfs.mkdir("/r/one")
+hdfs.dircreate("/r/two")
+hdfs.put(local, "/r/one/")
+hdfs.copy(file.path("/r/one", basename(local)), "/r/copy")
+hdfs.move("/r/copy", "/r/two/")
+hdfs.rename("/r/two/copy", "/r/two/renamed")
+stopifnot(names_in("/r/one") == basename(local), names_in("/r/two") == "renamed")
+
+hdfs.chmod("/r/two/renamed", permissions = "640")
+info <- hdfs.file.info("/r/two/renamed")
+stopifnot(info$perms == "rw-r-----", info$size == file.size(local))
+
+reader <- hdfs.file("/r/two/renamed", "r", buffersize = 2^20)
+stopifnot(identical(hdfs.read(reader), readBin(local, "raw", 2^20)))
+hdfs.close(reader)
+
+writer <- hdfs.file("/r/object", "w")
+hdfs.write(cars, writer, hsync = TRUE)
+hdfs.close(writer)
+reader <- hdfs.file("/r/object", "r")
+stopifnot(identical(unserialize(hdfs.read(reader)), cars))
+hdfs.close(reader)
+
+hdfs.rm("/r/object")
+hdfs.rmr("/r/one")
+stopifnot(names_in("/r") == "two")
+hdfs.delete("/r")
+stopifnot(!hdfs.exists("/r"))
