@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratchDirectory } from '../../test/support/scratch.ts';
-import { RotatingLog } from './daemon-log.ts';
+import { divertConsole, RotatingLog } from './daemon-log.ts';
 
 test('only the latest lines are kept, across restarts too', () => {
   const directory = scratchDirectory();
@@ -16,4 +16,13 @@ test('only the latest lines are kept, across restarts too', () => {
 
 test('a full disk does not stop the daemon', () => {
   expect(() => new RotatingLog('/dev/full').write('line\n')).not.toThrow();
+});
+
+test('what a library prints goes to the log', () => {
+  const original = { ...console };
+  onTestFinished(() => void Object.assign(console, original));
+  const warn = vi.fn();
+  divertConsole({ warn });
+  console.error('%d channels', 3);
+  expect(warn.mock.calls).toEqual([['3 channels']]);
 });

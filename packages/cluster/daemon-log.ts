@@ -1,5 +1,7 @@
 import { closeSync, fstatSync, openSync, renameSync, writeSync } from 'node:fs';
+import { format } from 'node:util';
 import { MIB } from '#base';
+import type { Logger } from '#rpc';
 import type { Home } from './home.ts';
 import { idOf, type Member } from './roles.ts';
 
@@ -7,6 +9,13 @@ const MAX_LOG_BYTES = 10 * MIB;
 
 export function logPathOf(home: Home, member: Member): string {
   return home.path('logs', `${idOf(member)}.log`);
+}
+
+/** Node's warnings and libraries' complaints would otherwise go to the daemon's .out file, which nothing rotates. */
+export function divertConsole(log: Pick<Logger, 'warn'>): void {
+  for (const method of ['debug', 'info', 'log', 'warn', 'error'] as const) {
+    console[method] = (...values: unknown[]) => log.warn(format(...values));
+  }
 }
 
 /**
