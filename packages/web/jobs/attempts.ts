@@ -4,7 +4,7 @@ import type { Attempt } from '../index.ts';
 const STRAGGLER_FACTOR = 2;
 const STRAGGLER_LEAD_MS = 1000;
 /** The largest partition makes a step skewed if it is this many times the mean of the others. */
-const SKEW_FACTOR = 2;
+const SKEW_FACTOR = 1.5;
 
 export interface JudgedAttempt extends Attempt {
   /** `Map 3`, or `Map 3, try 2`. */

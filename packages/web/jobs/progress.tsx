@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { counted, formatNumber, type Job, type Phase } from '../index.ts';
-import { Bar } from '../parts/basics.tsx';
+import { Bar, Figure } from '../parts/basics.tsx';
 import { hasEnded } from './job-summary.tsx';
 
 export function Progress({ job }: { job: Job }): VNode {
@@ -8,16 +8,15 @@ export function Progress({ job }: { job: Job }): VNode {
   const figure = (name: string, phase: Phase | null): VNode | null => {
     if (!phase?.total) return null;
     const { total, done, running, fraction } = phase;
+    const tone = done === total ? 'good' : hasEnded(job) ? 'quiet' : 'busy';
+    const underWay = running > 0 && !hasEnded(job) ? `, ${formatNumber(running)} running` : '';
     return (
-      <section class="card figure" aria-label={name}>
-        <h2>{name + step}</h2>
-        <strong>{Math.floor(100 * fraction)}%</strong>
-        <p>
-          {formatNumber(done)} of {counted(total, 'task')} done
-          {running > 0 && !hasEnded(job) && `, ${formatNumber(running)} running`}
-        </p>
-        <Bar fraction={fraction} label={name} tone={done === total ? 'good' : hasEnded(job) ? 'quiet' : 'busy'} />
-      </section>
+      <Figure
+        name={name + step}
+        value={`${Math.floor(100 * fraction)}%`}
+        note={`${formatNumber(done)} of ${counted(total, 'task')} done${underWay}`}
+        bar={<Bar fraction={fraction} label={name} tone={tone} />}
+      />
     );
   };
   return (

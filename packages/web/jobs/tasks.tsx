@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { formatBytes } from '#base';
-import { formatDuration, visibleText } from '../data/format.ts';
+import { formatDuration, visibleName, visibleText } from '../data/format.ts';
 import { useLive } from '../data/live.ts';
 import { useQuery, withQuery } from '../data/navigation.ts';
 import { counted } from '../index.ts';
-import { Badge, Card, Empty, Loaded, Name, type Tone } from '../parts/basics.tsx';
+import { Badge, Card, Empty, Loaded, Name, Prose, type Tone } from '../parts/basics.tsx';
 import { Filter, LongTable, useFiltered, type Column } from '../parts/table.tsx';
 import type { JudgedAttempt } from './attempts.ts';
 
@@ -49,7 +49,9 @@ const COLUMNS: Column<JudgedAttempt>[] = [
         {remarksOn(attempt).map((remark) => (
           <Badge tone="warning">{remark}</Badge>
         ))}
-        <Name of={attempt.note} />
+        <p>
+          <Prose text={visibleName(attempt.note)} />
+        </p>
       </div>
     ),
   },
@@ -119,7 +121,7 @@ function Log({ attempt, isChosen }: { attempt: JudgedAttempt; isChosen: boolean 
   return (
     <Card title={`Log of ${title.toLowerCase()}`} aside={<span class="muted optional">{attemptId}</span>}>
       <div
-        class="contents log"
+        class={`contents log ${state === 'ACTIVE' ? 'growing' : ''}`}
         ref={box}
         role="log"
         aria-label="Log"

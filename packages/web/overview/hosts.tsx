@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { formatBytes } from '#base';
 import { formatNumber, type Host } from '../index.ts';
-import { Badge, Bar, Card, Name } from '../parts/basics.tsx';
+import { Badge, Card, Name } from '../parts/basics.tsx';
 import { Table, type Column } from '../parts/table.tsx';
+import { SpaceBar } from './space-bar.tsx';
 
 const RETIREMENTS = { none: '', 'under way': 'Decommissioning', done: 'Decommissioned' };
 
@@ -35,7 +36,7 @@ const COLUMNS: Column<Host>[] = [
       disks &&
       disks.space.capacity > 0 && (
         <div class="gauge">
-          <Bar fraction={1 - disks.space.remaining / disks.space.capacity} label="Disk use" />
+          <SpaceBar space={disks.space} />
           {formatBytes(disks.space.remaining)} free
         </div>
       ),

@@ -1,14 +1,15 @@
-import type { ComponentChildren, VNode } from 'preact';
+import type { VNode } from 'preact';
 import { formatBytes } from '#base';
 import { useLive, type Live } from '../data/live.ts';
 import { counted, formatNumber, type Cluster, type Job, type Visitor } from '../index.ts';
 import { ExampleForm } from '../jobs/example-form.tsx';
 import { hasEnded, JOB_COLUMNS } from '../jobs/job-summary.tsx';
-import { Bar, Card, Loaded, Notice, Prose, useTitle } from '../parts/basics.tsx';
+import { Bar, Card, Figure, Loaded, Notice, Prose, useTitle } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Table } from '../parts/table.tsx';
 import { Hosts } from './hosts.tsx';
 import { Repair } from './repair.tsx';
+import { SpaceBar } from './space-bar.tsx';
 import { ThroughputChart } from './throughput-chart.tsx';
 
 const LATEST_JOBS = 4;
@@ -76,7 +77,7 @@ function Figures({ cluster, jobs = [] }: { cluster: Cluster; jobs: Job[] | undef
         name="Storage"
         value={space && formatBytes(space.used)}
         note={space && `${formatBytes(space.remaining)} free of ${formatBytes(space.capacity)}`}
-        fraction={space && 1 - space.remaining / space.capacity}
+        bar={space && <SpaceBar space={space} />}
       />
       <Figure
         name="Files"
@@ -87,22 +88,10 @@ function Figures({ cluster, jobs = [] }: { cluster: Cluster; jobs: Job[] | undef
         name="Task slots in use"
         value={slots && `${slots.running} of ${slots.total}`}
         note={slots && (unfinished > 0 ? `${counted(unfinished, 'job')} under way` : 'No job is running')}
-        fraction={slots ? slots.running / slots.total : undefined}
+        bar={slots && <Bar fraction={slots.running / slots.total} label="Slots in use" />}
       />
     </div>
   );
 }
 
 const HEALTH_WORDS = { good: 'Healthy', warning: 'Degraded', critical: 'Failing' };
-
-function Figure(props: { name: string; value: ComponentChildren; note: ComponentChildren; fraction?: number }): VNode {
-  const { name, value, note, fraction } = props;
-  return (
-    <section class="card figure" aria-label={name}>
-      <h2>{name}</h2>
-      <strong>{value ?? '–'}</strong>
-      <p>{note ?? 'Unknown just now'}</p>
-      {fraction !== undefined && <Bar fraction={fraction} label={name} />}
-    </section>
-  );
-}

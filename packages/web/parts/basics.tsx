@@ -87,6 +87,22 @@ export function Card({ title, aside, children }: Parent & { title?: string; asid
   );
 }
 
+export function Figure(props: {
+  name: string;
+  value: ComponentChildren;
+  note: ComponentChildren;
+  bar?: ComponentChildren;
+}): VNode {
+  return (
+    <section class="card figure" aria-label={props.name}>
+      <h2>{props.name}</h2>
+      <strong>{props.value ?? '–'}</strong>
+      <p>{props.note ?? 'Unknown just now'}</p>
+      {props.bar}
+    </section>
+  );
+}
+
 const NOTICE_ICONS = { good: 'check', warning: 'alert', critical: 'alert', busy: 'clock', quiet: 'lock' } as const;
 
 export function Notice({ tone, title, children }: Parent & { tone: Tone; title: ComponentChildren }): VNode {
