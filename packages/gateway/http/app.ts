@@ -5,6 +5,7 @@ import { uiRoutes } from '../ui/routes.ts';
 import { webHdfsRoutes } from '../webhdfs/routes.ts';
 import { identifyCallers, type HttpEnv } from './callers.ts';
 import { objectionTo } from './guards.ts';
+import { monitoringRoutes } from './monitoring.ts';
 
 /** Every route that the gateway serves, behind the guards. */
 export function httpApp(context: GatewayContext, admission: Admission): Hono<HttpEnv> {
@@ -15,6 +16,7 @@ export function httpApp(context: GatewayContext, admission: Admission): Hono<Htt
   });
   app.use(identifyCallers(admission));
   app.route('/', webHdfsRoutes(context));
+  app.route('/', monitoringRoutes(context));
   app.route('/', uiRoutes(context));
   return app;
 }
