@@ -6,7 +6,7 @@ import { build as buildForBrowsers } from 'esbuild';
 import { build, type OutputOptions } from 'rolldown';
 import { generateContracts } from './generate-contracts.ts';
 
-const NOT_BUNDLED = ['level', 'esbuild', 'pino', '@node-rs/crc32', 'snappy', 'lz4-napi'];
+const NOT_BUNDLED = ['level', 'esbuild', 'pino', '@node-rs/crc32', 'snappy', 'lz4-napi', 'testcontainers'];
 
 async function bundle(input: Record<string, string>, output: OutputOptions = {}): Promise<void> {
   await build({
