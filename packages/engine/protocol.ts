@@ -21,6 +21,9 @@ export interface AttemptRequest {
   runs: Run[];
 }
 
+/** `grant` answers a child's `commit`. */
+export type TrackerMessage = AttemptRequest | 'grant';
+
 export type ChildMessage =
   | { type: 'progress'; progress: Progress }
   | { type: 'done'; progress: Progress; result: AttemptResult }
