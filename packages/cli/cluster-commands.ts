@@ -2,6 +2,7 @@ import type { CommandModule, InferredOptionTypes, Options } from 'yargs';
 import * as cluster from '#cluster';
 import { Home, howdahCommand, ROLES, type Member } from '#cluster';
 import { parseAssignments } from '#config';
+import { table } from '#hadoop/admin';
 import { PORTS_OPTION, print, PROPERTIES_OPTION, say } from './options.ts';
 
 const ONLY_OPTION = {
@@ -14,32 +15,39 @@ const START_OPTIONS = {
   ports: PORTS_OPTION,
   D: PROPERTIES_OPTION,
   only: ONLY_OPTION,
+  foreground: { type: 'boolean', describe: 'Stay, with the logs on stderr, until SIGTERM or the end of a daemon' },
 } as const satisfies Record<string, Options>;
 
 export const startCommand: CommandModule<object, InferredOptionTypes<typeof START_OPTIONS>> = {
   command: 'start',
   describe: 'Start the cluster, or whatever is missing from it',
   builder: START_OPTIONS,
-  async handler({ workers, ports, D = [], only }) {
+  async handler({ workers, ports, D = [], only, foreground }) {
     const home = new Home();
     const interrupted = new AbortController();
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupted.abort());
     const request = { workers, ports, only, properties: parseAssignments(D), say, signal: interrupted.signal };
-    const { layout, started, alreadyRunning } = await cluster.startCluster(home, request);
-
-    if (alreadyRunning.length > 0) print(`Already running: ${describe(alreadyRunning)}.`);
-    if (started.length > 0) print(`Started: ${describe(started)}.`);
-    const retired = (layout.retired ?? []).map((worker) => cluster.hostOf({ role: 'datanode', worker }));
-    if (retired.length > 0)
-      print(`Retired, until you run ${howdahCommand()} admin recommission: ${retired.join(', ')}.`);
-    const properties = Object.keys(layout.properties);
-    if (properties.length > 0) print(`Set with -D, until you give -D key= to forget one: ${properties.join(', ')}.`);
-    print(`The cluster in ${home.root} is ready.`);
-    if (alreadyRunning.length > 0) return;
+    if (foreground) return cluster.superviseCluster(home, request);
+    const report = await cluster.startCluster(home, request);
+    reportStart(home, report);
+    if (report.alreadyRunning.length > 0) return;
     print(`  For hadoop, hdfs and mapred:  eval "$(${howdahCommand()} env)"`);
     print(`  To stop it:                   ${howdahCommand()} stop`);
   },
 };
+
+export function reportStart(home: Home, { layout, started, alreadyRunning, waiting }: cluster.StartReport): void {
+  if (alreadyRunning.length > 0) print(`Already running: ${describe(alreadyRunning)}.`);
+  if (started.length > 0) print(`Started: ${describe(started)}.`);
+  const retired = (layout.retired ?? []).map((worker) =>
+    cluster.hostOf(cluster.placed(layout, { role: 'datanode', worker })),
+  );
+  if (retired.length > 0) print(`Retired, until you run ${howdahCommand()} admin recommission: ${retired.join(', ')}.`);
+  const properties = Object.keys(layout.properties);
+  if (properties.length > 0) print(`Set with -D, until you give -D key= to forget one: ${properties.join(', ')}.`);
+  if (waiting.length === 0) print(`The cluster in ${home.root} is ready.`);
+  else print(`The daemons go on waiting for other hosts. To see how they are: ${howdahCommand()} jps --json`);
+}
 
 export const stopCommand: CommandModule<object, { only?: cluster.Service }> = {
   command: 'stop',
@@ -52,18 +60,21 @@ export const stopCommand: CommandModule<object, { only?: cluster.Service }> = {
   },
 };
 
-export const jpsCommand: CommandModule<object, { json?: boolean }> = {
+export const jpsCommand: CommandModule<object, { json?: boolean; cluster?: boolean }> = {
   command: 'jps',
   describe: 'List the running daemons',
   builder: (command) =>
     command.options({
       json: { type: 'boolean', describe: 'With addresses, directories and health' },
+      cluster: { type: 'boolean', describe: 'Those of every host, and those that are missing' },
       // People type the flags of Java's jps out of habit.
       l: { type: 'boolean', hidden: true, alias: ['m', 'v'] },
     }),
-  async handler({ json }) {
+  async handler({ json, cluster: everywhere }) {
     const home = new Home();
-    if (json) print(JSON.stringify(await cluster.daemonStatuses(home), null, 2));
+    if (json)
+      print(JSON.stringify(await (everywhere ? cluster.clusterDaemons : cluster.daemonStatuses)(home), null, 2));
+    else if (everywhere) print(...daemonTable(await cluster.clusterDaemons(home)));
     else print(...cluster.runningDaemons(home).map(({ pid, role }) => `${pid} ${ROLES[role].name}`));
   },
 };
@@ -89,6 +100,15 @@ export const linkCommand: CommandModule<object, { dir: string }> = {
     process.exitCode = 1;
   },
 };
+
+function daemonTable(daemons: cluster.ClusterDaemon[]): string[] {
+  const rows = daemons
+    .toSorted((a, b) => a.host.localeCompare(b.host, 'en', { numeric: true }))
+    .map(({ host, pid, name, address, version, health }) =>
+      [host, pid, name, address, version, health.ready ? 'ready' : health.reason].map((cell) => String(cell ?? '-')),
+    );
+  return table(['HOST', 'PID', 'DAEMON', 'ADDRESS', 'VERSION', 'HEALTH'], rows);
+}
 
 /** So that site files can be edited before the first start. */
 async function laidOutHome(): Promise<Home> {

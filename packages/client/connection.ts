@@ -1,5 +1,5 @@
 import type { Properties, Settings } from '#config';
-import type { Caller, Channels, ClusterAddresses } from '#rpc';
+import type { Caller, Channels, ClusterAddresses, Dialing } from '#rpc';
 
 /** How a client reaches a cluster, and who it is there. */
 export interface Connection {
@@ -17,5 +17,6 @@ export interface Connection {
 
 /** How a task, and any command that it runs, reaches the cluster. `HOWDAH_TASK_CONNECTION` names its private file. */
 export interface TaskConnection extends Pick<Connection, 'addresses' | 'caller' | 'user' | 'host'> {
+  dialing: Dialing;
   properties: Properties;
 }

@@ -7,11 +7,11 @@ import { findDaemon, runningDaemons } from './daemon-records.ts';
 import { howdahCommand } from './hints.ts';
 import { Home } from './home.ts';
 import { readCredential } from './identity.ts';
-import { addressesOf, readLayout } from './layout.ts';
-import { masterGuard } from './master-guard.ts';
+import { addressesOf, isJoined, readLayout } from './layout.ts';
 import { namedHdfsPort } from './ports.ts';
+import { dialingOf } from './reach.ts';
 import { ROLES, type Role } from './roles.ts';
-import { siteSettings } from './site-settings.ts';
+import { settingsOf } from './site-settings.ts';
 
 export interface ConnectOptions {
   /** By default `HOWDAH_HOME`, or else ~/.howdah. */
@@ -25,7 +25,13 @@ export async function connect(options: ConnectOptions = {}): Promise<Connection>
   const settings = clientSettings(options);
   const task = readTaskConnection();
   const route = task
-    ? { addresses: task.addresses, caller: task.caller, user: task.user, host: task.host, channels: new Channels() }
+    ? {
+        addresses: task.addresses,
+        caller: task.caller,
+        user: task.user,
+        host: task.host,
+        channels: new Channels(task.dialing),
+      }
     : routeThroughHome(new Home(options.home));
   refuseOtherCluster(settings, route.addresses);
   return { ...route, settings, onWait: explainOnce() };
@@ -36,7 +42,7 @@ export function clientSettings({ home: root, properties = {} }: ConnectOptions =
   const task = readTaskConnection();
   if (task) return new Settings(task.properties, properties);
   const home = new Home(root);
-  return siteSettings(home, readLayout(home)?.properties ?? {}, properties);
+  return settingsOf(home, readLayout(home), properties);
 }
 
 /** Every property under its current name, with the defaults and with the addresses that the cluster really has. */
@@ -68,11 +74,12 @@ function readTaskConnection(): TaskConnection | undefined {
 
 function routeThroughHome(home: Home): Omit<Connection, 'settings'> {
   const layout = readLayout(home);
-  if (!layout || !findDaemon(home, { role: 'namenode' })) throw notRunning(home, 'namenode');
+  const isElsewhere = isJoined(layout);
+  if (!layout || !(isElsewhere || findDaemon(home, { role: 'namenode' }))) throw notRunning(home, 'namenode');
   const { user, credential } = readCredential(home);
-  const addresses = addressesOf(layout.ports);
-  let hadJobTracker = findDaemon(home, { role: 'jobtracker' }) !== undefined;
-  const channels = new Channels(masterGuard(home, addresses), (address) => {
+  const addresses = addressesOf(layout.ports, layout.standing);
+  let hadJobTracker = isElsewhere || findDaemon(home, { role: 'jobtracker' }) !== undefined;
+  const channels = new Channels(dialingOf(home, layout), (address) => {
     // Files work without the JobTracker, and one that was never there is not worth waiting for.
     if (
       address === addresses.jobtracker &&
@@ -81,7 +88,13 @@ function routeThroughHome(home: Home): Omit<Connection, 'settings'> {
       throw notRunning(home, 'jobtracker');
     }
   });
-  return { addresses, caller: { credential }, user, channels };
+  return {
+    addresses,
+    caller: { credential },
+    user,
+    channels,
+    host: layout.workers > 0 ? layout.standing?.name : undefined,
+  };
 }
 
 function notRunning(home: Home, role: Role): HowdahError {

@@ -10,6 +10,10 @@ export interface DaemonRecord extends Member, ProcessIdentity {
   dataDir: string;
   /** Absent until it listens. */
   address?: string;
+  /** Why it does not listen yet, if it is waiting for something. */
+  waiting?: string;
+  /** How long it may take to finish its work when it is told to stop. */
+  drainMs?: number;
 }
 
 const fileOf = (member: Member): string => join('run', `${idOf(member)}.json`);

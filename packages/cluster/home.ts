@@ -60,6 +60,12 @@ export class Home {
     }
   }
 
+  require<T>(name: string): T {
+    const content = this.read<T>(name);
+    if (content !== undefined) return content;
+    throw new HowdahError('BAD_STATE', `${this.path(name)} is missing. Restore it from a backup of the home.`);
+  }
+
   async write(name: string, content: unknown): Promise<void> {
     const path = this.path(name);
     try {

@@ -10,12 +10,14 @@ const MAX_LAST_WORDS = 4000;
 export interface LaunchedDaemon {
   /** Absent if it could not be run at all. */
   process: ProcessIdentity | undefined;
+  /** Resolves to how it ended. */
+  ended: Promise<string>;
   /** Why it ended, once it has. */
   failure(): string | undefined;
 }
 
 /** Starts a daemon in a session of its own, so that it outlives this process and its terminal. */
-export function launch(home: Home, member: Member): LaunchedDaemon {
+export function launch(home: Home, member: Member, logTo: 'file' | 'stderr' = 'file'): LaunchedDaemon {
   // Extra certificates would only slow each start of Node, and a task's identity is not the daemon's.
   const env = {
     ...process.env,
@@ -31,22 +33,24 @@ export function launch(home: Home, member: Member): LaunchedDaemon {
     'daemon',
     member.role,
     ...(member.worker ? [String(member.worker)] : []),
+    ...(logTo === 'stderr' ? [logTo] : []),
   ];
   const child = spawn(process.execPath, args, {
     cwd: home.root,
     env,
     detached: true,
-    stdio: ['ignore', output, output],
+    stdio: logTo === 'file' ? ['ignore', output, output] : ['ignore', 'inherit', 'inherit'],
   });
   closeSync(output);
-  child.unref();
+  if (logTo === 'file') child.unref();
 
   let ending: string | undefined;
-  child.once('error', (error) => (ending = error.message));
-  child.once(
-    'exit',
-    (code, signal) => (ending = signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`),
-  );
+  const ended = new Promise<string>((resolve) => {
+    child.once('error', (error) => resolve(error.message));
+    child.once('exit', (code, signal) =>
+      resolve(signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`),
+    );
+  }).then((how) => (ending = how));
   const lastWords = (): string =>
     readFileSync(outputPath, 'utf8')
       .slice(-MAX_LAST_WORDS)
@@ -54,6 +58,7 @@ export function launch(home: Home, member: Member): LaunchedDaemon {
       .trim();
   return {
     process: child.pid === undefined ? undefined : identifyProcess(child.pid),
+    ended,
     failure: () => ending && (lastWords() || ending),
   };
 }

@@ -4,7 +4,8 @@ import { createServer } from 'node:net';
 import { HowdahError } from '#base';
 import { parseAuthority, splitUri } from '#client';
 import { SETTINGS, type SettingKey, type Settings } from '#config';
-import type { Ports } from './layout.ts';
+import type { Layout, Ports } from './layout.ts';
+import type { Member } from './roles.ts';
 
 /** Below this lie the ports that well-known programs expect to find free. */
 const LOWEST_AUTO_PORT = 10_240;
@@ -41,6 +42,14 @@ export async function automaticPorts(settings: Settings, earlier: Ports | undefi
     else ports[purpose] = await findFreePort(Object.values({ ...ports }).concat(Object.values({ ...earlier })));
   }
   return ports;
+}
+
+/** Between hosts there may be a firewall, so a daemon keeps its gRPC port. 0 takes a free one. */
+export function rpcPortOf({ role, worker = 1 }: Member, layout: Layout, settings: Settings): number {
+  if (role === 'namenode' || role === 'jobtracker') return layout.ports[role];
+  if ((layout.standing?.kind ?? 'client') === 'client' || layout.portChoice === 'auto') return 0;
+  const offsets = { secondarynamenode: 0, gateway: 1, datanode: 2 * worker, tasktracker: 2 * worker + 1 };
+  return settings.get('firstHostPort') + offsets[role];
 }
 
 export function defaultsToLocalFiles(settings: Settings): boolean {

@@ -2,13 +2,23 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { HowdahError } from '#base';
-import { mergeProperties, type Properties, type Settings } from '#config';
+import { mergeProperties, SETTINGS, type Properties, type Settings } from '#config';
+import { isLoopback } from '#rpc';
 import { findDaemon, runningDaemons } from './daemon-records.ts';
 import { layOutHadoopHome } from './hadoop-home.ts';
 import { howdahCommand } from './hints.ts';
 import type { Home } from './home.ts';
 import { ensureIdentity } from './identity.ts';
-import { activeMembers, readLayout, saveLayout, type Layout, type PortChoice } from './layout.ts';
+import {
+  activeMembers,
+  isJoined,
+  readLayout,
+  saveLayout,
+  type Layout,
+  type PortChoice,
+  type Standing,
+} from './layout.ts';
+import { mastersFromWithin } from './network/addresses.ts';
 import { automaticPorts, configuredPorts } from './ports.ts';
 import { hostOf, MAX_WORKERS, ROLE_NAMES, titleOf } from './roles.ts';
 import { siteSettings } from './site-settings.ts';
@@ -25,20 +35,31 @@ export interface ClusterRequest {
 /** Settles and records all that daemons must agree on before any of them runs. The caller holds the home's lock. */
 export async function prepareCluster(
   home: Home,
-  request: ClusterRequest,
+  request: ClusterRequest & { standing?: Standing },
   say: (line: string) => void,
 ): Promise<Layout> {
   const earlier = readLayout(home);
   const workers = request.workers ?? earlier?.workers ?? 1;
-  checkWorkers(home, workers, earlier ?? { workers: 0 });
+  let standing = request.standing ?? earlier?.standing;
+  checkWorkerCount(workers, standing);
+  checkDroppedWorkers(home, workers, earlier ?? { workers: 0 });
+  if (isJoined({ standing }) && workers !== earlier?.workers) {
+    throw new HowdahError('INVALID_ARGUMENT', 'A host keeps the --workers that it joined with.');
+  }
   const merged = mergeProperties(earlier?.properties ?? {}, request.properties ?? {});
   const properties = Object.fromEntries(Object.entries(merged).filter(([, value]) => value !== ''));
   const settings = siteSettings(home, properties);
   for (const warning of directoryWarnings(settings)) say(warning);
+  if (!standing) refuseExposure(settings);
 
   const portChoice = request.ports ?? earlier?.portChoice ?? 'fixed';
-  let ports = configuredPorts(settings);
-  if (earlier && runningDaemons(home).length > 0) {
+  const isRunning = runningDaemons(home).length > 0;
+  if (standing?.kind === 'master' && !isRunning) {
+    standing = { ...standing, master: mastersFromWithin(standing.address!, settings) };
+  }
+  const mastersPorts = earlier && isJoined({ standing }) ? earlier.ports : undefined;
+  let ports = mastersPorts ?? configuredPorts(settings);
+  if (earlier && isRunning) {
     const movesPorts =
       portChoice === 'fixed' ? !isDeepStrictEqual(ports, earlier.ports) : earlier.portChoice === 'fixed';
     if (movesPorts || !isDeepStrictEqual(properties, earlier.properties)) {
@@ -47,17 +68,31 @@ export async function prepareCluster(
     ports = earlier.ports;
   } else if (portChoice === 'auto') {
     ports = await automaticPorts(settings, earlier?.portChoice === 'auto' ? earlier.ports : undefined);
+    if (mastersPorts) ports = { ...mastersPorts, hdfs: ports.hdfs, web: ports.web };
   }
 
-  const layout: Layout = { workers, retired: earlier?.retired, portChoice, ports, properties };
-  await Promise.all([ensureIdentity(home), layOutHadoopHome(home), saveLayout(home, layout)]);
+  const layout: Layout = { workers, retired: earlier?.retired, portChoice, ports, properties, standing };
+  await Promise.all([isJoined(layout) || ensureIdentity(home), layOutHadoopHome(home), saveLayout(home, layout)]);
   return layout;
 }
 
-function checkWorkers(home: Home, wanted: number, earlier: Pick<Layout, 'workers' | 'retired'>): void {
-  if (!Number.isInteger(wanted) || wanted < 1 || wanted > MAX_WORKERS) {
-    throw new HowdahError('INVALID_ARGUMENT', `The number of workers must be a whole number from 1 to ${MAX_WORKERS}.`);
-  }
+export function checkWorkerCount(wanted: number, standing: Standing | undefined): void {
+  const [fewest, most] = [standing ? 0 : 1, isJoined({ standing }) ? 1 : MAX_WORKERS];
+  if (Number.isInteger(wanted) && wanted >= fewest && wanted <= most) return;
+  throw new HowdahError('INVALID_ARGUMENT', `The number of workers must be a whole number from ${fewest} to ${most}.`);
+}
+
+/** A local cluster has no TLS, and takes callers' accounts on trust. */
+function refuseExposure(settings: Settings): void {
+  const bound = settings.get('bindAddress');
+  const isBoundWider = bound !== '' && !isLoopback(bound);
+  if (!isBoundWider && settings.get('plainNetworks').length === 0) return;
+  const { name } = isBoundWider ? SETTINGS.bindAddress : SETTINGS.plainNetworks;
+  const message = `${name} is set, but a local cluster listens only on loopback, as it has no TLS. To open it to other hosts, run ${howdahCommand()} init.`;
+  throw new HowdahError('BAD_STATE', message);
+}
+
+function checkDroppedWorkers(home: Home, wanted: number, earlier: Pick<Layout, 'workers' | 'retired'>): void {
   for (const member of activeMembers(earlier).filter(({ worker = 0 }) => worker > wanted)) {
     const [directory] = directoriesInUse(home, member);
     if (member.role === 'datanode' && directory !== undefined) {

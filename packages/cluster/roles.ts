@@ -37,6 +37,8 @@ export interface Member {
   role: Role;
   /** From 1, for a role that each worker has. */
   worker?: number;
+  /** In a cluster of several hosts. */
+  host?: string;
 }
 
 /** The members of a cluster, in the order of `ROLES`. */
@@ -53,8 +55,8 @@ export function idOf({ role, worker }: Member): string {
   return worker === undefined ? role : `${role}-${worker}`;
 }
 
-export function hostOf({ worker }: Member): string {
-  return worker === undefined ? 'master' : `worker-${worker}`;
+export function hostOf({ worker, host }: Member): string {
+  return host ?? (worker === undefined ? 'master' : `worker-${worker}`);
 }
 
 /** For a message: `NameNode`, `DataNode of worker-2`. */

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expandProperties, mergeProperties, readSiteFile, Settings, type Properties } from '#config';
 import type { Home } from './home.ts';
 import { loginName } from './identity.ts';
+import { isJoined, readCharter, type Layout } from './layout.ts';
 
 /** In the order that Hadoop reads them: a later one wins. */
 export const SITE_FILES = ['core-site.xml', 'hdfs-site.xml', 'yarn-site.xml', 'mapred-site.xml'];
@@ -19,4 +20,10 @@ export function siteSettings(home: Home, ...overrides: Properties[]): Settings {
     'hadoop.tmp.dir': home.path('data'),
   };
   return new Settings(expandProperties(written, { variables, environment: process.env }));
+}
+
+/** A home's settings. On a joined host, the masters' come before all others. */
+export function settingsOf(home: Home, layout: Layout | undefined, overrides: Properties = {}): Settings {
+  const own = siteSettings(home, layout?.properties ?? {}, overrides);
+  return isJoined(layout) ? new Settings(readCharter(home).properties, own.toProperties()) : own;
 }

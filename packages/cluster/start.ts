@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HowdahError } from '#base';
 import { SETTINGS } from '#config';
-import { Channels } from '#rpc';
+import type { Channels } from '#rpc';
 import { logPathOf } from './daemon-log.ts';
 import { findDaemon, runningDaemons } from './daemon-records.ts';
 import { withHomeLock } from './file-lock.ts';
@@ -11,6 +11,7 @@ import { launch, type LaunchedDaemon } from './launch.ts';
 import { activeMembers, readLayout, saveLayout, type Layout, type Ports } from './layout.ts';
 import { isFree, PORT_SETTINGS } from './ports.ts';
 import { prepareCluster, type ClusterRequest } from './prepare.ts';
+import { ownChannelsOf } from './reach.ts';
 import { ROLES, titleOf, type Member, type Role, type Service } from './roles.ts';
 import { siteSettings } from './site-settings.ts';
 import { terminate } from './stop.ts';
@@ -18,6 +19,8 @@ import { terminate } from './stop.ts';
 const POLL_MS = 15;
 /** A wait that is shorter than this needs no explanation. */
 const QUIET_MS = 5000;
+/** Daemons that wait for other hosts are left to it after this long, as those may come up at any time. */
+const OTHER_HOSTS_MS = 15_000;
 
 /** The ports that each daemon needs, and the form of the setting that moves each. */
 const FIXED_PORTS: Partial<Record<Role, [keyof Ports, string][]>> = {
@@ -40,6 +43,8 @@ export interface StartReport {
   layout: Layout;
   started: Member[];
   alreadyRunning: Member[];
+  /** What daemons are still waiting for. In a local cluster, nothing. */
+  waiting: string[];
 }
 
 /** Starts whichever daemons are missing, all at once, and returns when every one is ready. */
@@ -49,13 +54,13 @@ export async function startCluster(home: Home, options: StartOptions): Promise<S
     const earlier = readLayout(home);
     const wasStopped = runningDaemons(home).length === 0;
     const layout = await prepareCluster(home, options, options.say);
-    const members = activeMembers(layout).filter(
-      ({ role }) => options.only !== 'storage' || ROLES[role].service === 'storage',
-    );
+    const members = membersToStart(layout, options);
     const startup = new Startup(home, members, options);
+    let waiting: string[];
     try {
       await checkPorts(home, layout, members);
-      await startup.untilReady(siteSettings(home, layout.properties).get('startTimeoutMs'));
+      const timeoutMs = siteSettings(home, layout.properties).get('startTimeoutMs');
+      waiting = await startup.untilReady(timeoutMs, layout.standing ? Math.min(timeoutMs, OTHER_HOSTS_MS) : Infinity);
     } catch (error) {
       // A repair that fails leaves a cluster no worse than it was, but half a new one is of no use.
       if (wasStopped) {
@@ -65,8 +70,12 @@ export async function startCluster(home: Home, options: StartOptions): Promise<S
       throw error;
     }
     const started = members.filter((member) => startup.launched.has(member));
-    return { layout, started, alreadyRunning: members.filter((member) => !started.includes(member)) };
+    return { layout, started, alreadyRunning: members.filter((member) => !started.includes(member)), waiting };
   });
+}
+
+export function membersToStart(layout: Layout, { only }: StartOptions): Member[] {
+  return activeMembers(layout).filter(({ role }) => only !== 'storage' || ROLES[role].service === 'storage');
 }
 
 /** Before any launch, or the other daemons would present their credentials to whoever has a master's port. */
@@ -82,15 +91,18 @@ async function checkPorts(home: Home, { ports }: Layout, members: Member[]): Pro
 
 class Startup {
   readonly launched = new Map<Member, LaunchedDaemon>();
-  private readonly channels = new Channels();
+  private readonly channels: Channels;
 
   constructor(
     private readonly home: Home,
     private readonly members: Member[],
     private readonly options: StartOptions,
-  ) {}
+  ) {
+    this.channels = ownChannelsOf(home);
+  }
 
-  async untilReady(timeoutMs: number): Promise<void> {
+  /** After `leaveMs`, if all have come up, it returns what they still wait for. */
+  async untilReady(timeoutMs: number, leaveMs: number): Promise<string[]> {
     const beganMs = performance.now();
     const explained = new Set<string>();
     try {
@@ -99,11 +111,12 @@ class Startup {
         for (const member of this.members) this.keepAlive(member);
         const reasons = await this.reasonsToWait(waiting);
         // One that was ready may have lost its master since, so the last round asks them all.
-        if (reasons.size === 0 && waiting.length === this.members.length) return;
+        if (reasons.size === 0 && waiting.length === this.members.length) return [];
         waiting = reasons.size === 0 ? this.members : [...reasons.keys()];
 
         const waitedMs = performance.now() - beganMs;
         const lines = [...reasons].map(([member, reason]) => `The ${titleOf(member)} is not ready: ${reason}`);
+        if (waitedMs > leaveMs && lines.length > 0 && waiting.every((member) => this.hasComeUp(member))) return lines;
         if (waitedMs > timeoutMs && lines.length > 0) {
           const advice = `Gave up after ${timeoutMs / 1000} s (${SETTINGS.startTimeoutMs.name}). Logs are in ${this.home.path('logs')}.`;
           throw new HowdahError('TIMED_OUT', [...lines, advice].join('\n'));
@@ -114,6 +127,11 @@ class Startup {
     } finally {
       this.channels.close();
     }
+  }
+
+  private hasComeUp(member: Member): boolean {
+    const record = findDaemon(this.home, member);
+    return (record?.address ?? record?.waiting) !== undefined;
   }
 
   /** Asked each round, since a daemon that has just been killed looks alive for a moment. */

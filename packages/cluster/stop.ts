@@ -8,6 +8,8 @@ import { ROLES, titleOf, type Member, type Service } from './roles.ts';
 
 const GRACE_MS = 10_000;
 
+type Stoppable = Omit<DaemonRecord, 'dataDir'>;
+
 export interface StopOptions {
   only?: Service;
   say(this: void, line: string): void;
@@ -24,9 +26,13 @@ export async function stopCluster(home: Home, { only, say }: StopOptions): Promi
 }
 
 /** The caller holds the home's lock. */
-export async function stopDaemons(daemons: DaemonRecord[], say: StopOptions['say']): Promise<void> {
-  const stop = (daemon: DaemonRecord): Promise<void> =>
-    terminate(daemon, () => say(`The ${titleOf(daemon)} did not stop in ${GRACE_MS / 1000} s, so it is killed.`));
+export async function stopDaemons(daemons: Stoppable[], say: StopOptions['say']): Promise<void> {
+  const stop = (daemon: Stoppable): Promise<void> => {
+    const graceMs = GRACE_MS + (daemon.drainMs ?? 0);
+    return terminate(daemon, graceMs, () =>
+      say(`The ${titleOf(daemon)} did not stop in ${graceMs / 1000} s, so it is killed.`),
+    );
+  };
   // Jobs go first, while the storage that they tidy up in is still there.
   for (const service of ['jobs', 'storage']) {
     await Promise.all(daemons.filter(({ role }) => ROLES[role].service === service).map(stop));
@@ -34,8 +40,8 @@ export async function stopDaemons(daemons: DaemonRecord[], say: StopOptions['say
 }
 
 /** Killing is safe: whatever a daemon has acknowledged is on disk. */
-export async function terminate(target: ProcessIdentity, onKill?: () => void): Promise<void> {
-  if (await endProcess(target, 'SIGTERM', GRACE_MS)) return;
+export async function terminate(target: ProcessIdentity, graceMs = GRACE_MS, onKill?: () => void): Promise<void> {
+  if (await endProcess(target, 'SIGTERM', graceMs)) return;
   onKill?.();
   if (await endProcess(target, 'SIGKILL', GRACE_MS)) return;
   throw new HowdahError('TIMED_OUT', `Process ${target.pid} survives SIGKILL, so it is probably stuck on a disk.`);

@@ -1,6 +1,38 @@
-import { duration, integer, oneOf, text, type Setting } from './setting.ts';
+import { isIP } from 'node:net';
+import { duration, integer, oneOf, text, type Setting, type SettingType } from './setting.ts';
 
 const port = integer(1, 65_535);
+
+function listOf<T>(expected: string, parse: (entry: string) => T | undefined): SettingType<T[]> {
+  return {
+    expected,
+    parse(value) {
+      const entries = value
+        .split(/[\s,]+/)
+        .filter(Boolean)
+        .map(parse);
+      return entries.includes(undefined) ? undefined : (entries as T[]);
+    },
+  };
+}
+
+const networks = listOf('networks like 10.0.0.0/24 or single addresses, separated by commas', (entry) => {
+  const [, address = '', given] = /^([^/]+)(?:\/(\d+))?$/.exec(entry) ?? [];
+  const [family, bits] = isIP(address) === 6 ? (['ipv6', 128] as const) : (['ipv4', 32] as const);
+  const prefix = Number(given ?? bits);
+  return isIP(address) !== 0 && prefix <= bits ? { address, prefix, family } : undefined;
+});
+
+/** A DNS name or an IP address. */
+const hostAddress: SettingType<string> = {
+  expected: 'a host name or an IP address, with no port',
+  parse: (value) => (isIP(value) !== 0 || /^[a-z\d][\w.-]{0,252}$/i.test(value) ? value.toLowerCase() : undefined),
+};
+
+const ipAddressOrNone: SettingType<string> = {
+  expected: 'an IP address',
+  parse: (value) => (value.trim() === '' || isIP(value.trim()) !== 0 ? value.trim() : undefined),
+};
 
 export const CLUSTER_SETTINGS = {
   logLevel: {
@@ -26,6 +58,51 @@ export const CLUSTER_SETTINGS = {
     type: port,
     default: '8921',
     meaning: "The JobTracker's gRPC port.",
+  },
+  firstHostPort: {
+    name: 'howdah.host.first-port',
+    type: port,
+    default: '8922',
+    meaning:
+      "After `howdah init`, the SecondaryNameNode's gRPC port. The Gateway's, DataNode's and TaskTracker's follow it.",
+  },
+  bindAddress: {
+    name: 'howdah.bind.address',
+    type: ipAddressOrNone,
+    default: '',
+    meaning:
+      'After `howdah init`, the one address to listen on. By default all, unless the advertised one is loopback.',
+  },
+  certificateLifetimeMs: {
+    name: 'howdah.certificate.lifetime',
+    type: duration('d'),
+    default: '7d',
+    meaning: "How long a daemon's certificate is valid. It is renewed after a third of that.",
+  },
+  drainTimeoutMs: {
+    name: 'howdah.drain.timeout',
+    type: duration('s'),
+    default: '30s',
+    meaning:
+      'After `howdah init`, how long a stopping TaskTracker waits for its tasks, and a DataNode for its streams.',
+  },
+  gatewayNames: {
+    name: 'howdah.gateway.names',
+    type: listOf('host names or IP addresses, separated by commas', (entry) => hostAddress.parse(entry)),
+    default: '',
+    meaning: 'More names that the gateway answers to, and has in its certificate.',
+  },
+  plainNetworks: {
+    name: 'howdah.gateway.plain.networks',
+    type: networks,
+    default: '',
+    meaning: "After `howdah init`, the networks from which the masters' gateway may be used without TLS.",
+  },
+  plainUser: {
+    name: 'howdah.gateway.plain.user',
+    type: text,
+    default: '',
+    meaning: 'The ordinary user that hdfs:// clients on those networks act as. Without one, they need a token.',
   },
   defaultFileSystem: {
     name: 'fs.defaultFS',

@@ -16,6 +16,7 @@ export interface NodeParts {
   writes: Writes;
   copier: Copier;
   log: Logger;
+  isDraining?: boolean;
 }
 
 /** One connection to the NameNode. It reports all replicas and then each change, and carries out commands. */
@@ -83,11 +84,11 @@ export class Attendant {
   }
 
   private nextMessage(): proto.DataNodeMessageInit {
-    const { disks, replicas } = this.node;
+    const { disks, replicas, isDraining } = this.node;
     return {
       ...this.replies.shift(),
       replicas: this.reports.splice(0, REPLICAS_PER_MESSAGE),
-      heartbeat: { space: disks.space, replicas: replicas.size, failedDisks: disks.failures },
+      heartbeat: { space: disks.space, replicas: replicas.size, failedDisks: disks.failures, draining: isDraining },
     };
   }
 

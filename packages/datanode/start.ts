@@ -1,5 +1,7 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { DataNodeAccess } from '#client';
+import { rackOf } from '#config';
 import {
   Channels,
   daemonServer,
@@ -20,11 +22,14 @@ import { scrub } from './scrubber.ts';
 import { blockDirectoryOf } from './volume.ts';
 import { Writes } from './writes.ts';
 
+/** Long enough for the NameNode to hear, and for writers to begin the blocks that it has placed here. */
+const NOTICE_MS = 300;
+
 export async function startDataNode(context: DaemonContext): Promise<RunningDaemon> {
   const { authority, settings, host, log } = context;
   const access: DataNodeAccess = {
-    channels: new Channels(context.dialGuard),
-    caller: { credential: authority.issue({ kind: 'daemon', role: 'datanode' }) },
+    channels: new Channels(context.dialing),
+    caller: { credential: authority.credentialOf('datanode') },
     settings,
   };
   const node = await openNode(context, access);
@@ -36,6 +41,7 @@ export async function startDataNode(context: DaemonContext): Promise<RunningDaem
     attendant = new Attendant(node, {
       uuid: identity.uuid,
       host,
+      rack: rackOf(settings, host),
       address,
       blockDirectories: disks.roots.map(blockDirectoryOf),
     });
@@ -43,6 +49,7 @@ export async function startDataNode(context: DaemonContext): Promise<RunningDaem
   });
   const health = (): proto.Health => {
     if (disks.volumes.length === 0) return { ready: false, reason: `No disk works. ${disks.failures.join(' ')}` };
+    if (node.isDraining) return { ready: false, reason: 'It is stopping.' };
     if (attendant?.hasReported) return { ready: true, reason: '' };
     return { ready: false, reason: link.problem ?? 'It is reporting to the NameNode.' };
   };
@@ -64,6 +71,12 @@ export async function startDataNode(context: DaemonContext): Promise<RunningDaem
 
   return {
     address,
+    async drain(deadline) {
+      node.isDraining = true;
+      attendant?.beat();
+      await sleep(NOTICE_MS);
+      await server.finishStreams(deadline);
+    },
     async stop() {
       server.close();
       clearInterval(heartbeat);

@@ -1,4 +1,5 @@
 import type { DaemonContext, proto } from '#rpc';
+import type { Principal } from './sessions.ts';
 
 export interface GatewayPorts {
   hdfs: number;
@@ -21,6 +22,8 @@ export interface GatewayContext extends DaemonContext {
   hostNames: readonly string[];
   /** Every daemon of every host. One that should run and does not has no address. */
   listDaemons(this: void): Promise<ListedDaemon[]>;
+  /** On a joined host: the user who has joined from the gateway's own home, if one has. */
+  joinedUser(this: void): Principal | undefined;
 }
 
 /** One of the gateway's servers. */

@@ -6,7 +6,7 @@ import { serveHttp } from './http/server.ts';
 import { Sessions } from './sessions.ts';
 
 export async function startGateway(context: GatewayContext): Promise<RunningDaemon> {
-  const channels = new Channels(context.dialGuard);
+  const channels = new Channels(context.dialing);
   const sessions = new Sessions(context, channels);
   const admission = new Admission(context, sessions);
   const listeners = await Promise.all([serveHdfs(context, admission, sessions), serveHttp(context, admission)]);

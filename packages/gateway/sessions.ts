@@ -28,10 +28,12 @@ export class Sessions {
     private readonly context: DaemonContext,
     private readonly channels: Channels,
   ) {
-    this.ownCredential = context.authority.issue({ kind: 'daemon', role: 'gateway' });
+    this.ownCredential = context.authority.credentialOf('gateway');
   }
 
+  /** Fails if the principal's credential has been revoked or has expired since it was admitted. */
   of(principal: Principal): Session {
+    if (principal.credential !== undefined) this.context.authority.authenticate(principal.credential);
     const key = JSON.stringify([principal.user, principal.credential]);
     const session = this.recent.get(key) ?? this.open(principal);
     this.recent.set(key, session);

@@ -19,7 +19,7 @@ export async function startJobTracker(context: DaemonContext): Promise<RunningDa
   });
   let diskFull: string | undefined;
   const diskWatch = watchDisk({ ...context, owner: 'JobTracker', reserve }, (problem) => (diskFull = problem));
-  const channels = new Channels(context.dialGuard);
+  const channels = new Channels(context.dialing);
   const jobtracker = await JobTracker.start({
     store,
     storage: clusterStorage(context, channels),
@@ -31,6 +31,8 @@ export async function startJobTracker(context: DaemonContext): Promise<RunningDa
   });
   const server = daemonServer(context, () => ({ ready: true, reason: '' }));
   server.add(JobTrackerService, jobTrackerHandlers(jobtracker, authority, settings));
+  authority.roll?.onChange(() => killJobsOfRemovedUsers(jobtracker, context));
+  killJobsOfRemovedUsers(jobtracker, context);
   return {
     address: await server.listen(context.port),
     async stop() {
@@ -43,13 +45,23 @@ export async function startJobTracker(context: DaemonContext): Promise<RunningDa
   };
 }
 
+function killJobsOfRemovedUsers(jobtracker: JobTracker, { authority: { roll, owner }, log }: DaemonContext): void {
+  for (const { id, user, state } of roll ? jobtracker.list() : []) {
+    if (user === owner || roll?.userNamed(user) || (state !== 'QUEUED' && state !== 'RUNNING')) continue;
+    jobtracker.kill(id, `the removal of ${user}`).catch((err: unknown) => log.warn({ err }, `could not kill ${id}`));
+  }
+}
+
 function clusterStorage({ addresses, authority, settings }: DaemonContext, channels: Channels): JobStorage {
-  const credential = authority.issue({ kind: 'daemon', role: 'jobtracker' });
+  const credential = authority.credentialOf('jobtracker');
   const connection: Connection = { addresses, caller: { credential }, user: authority.owner, settings, channels };
   const fences = new JobFences(connection);
+  // A task's credential, which its user can read, ends with that user's own.
+  const memberIdOf = (user: string): string | undefined =>
+    user === authority.owner ? undefined : authority.roll && (authority.roll.userNamed(user)?.id ?? '');
   return {
     fileSystemOf: (user) => new Dfs({ ...connection, caller: { credential, actAs: user }, user }),
-    credentialOf: (attempt) => authority.issue({ kind: 'attempt', ...attempt }),
+    credentialOf: (attempt) => authority.issue({ kind: 'attempt', ...attempt, memberId: memberIdOf(attempt.user) }),
     openJob: (jobId) => fences.openJob(jobId),
     fenceAttempt: (jobId, attemptId) => fences.fenceAttempt(jobId, attemptId),
     closeJob: (jobId) => fences.closeJob(jobId),

@@ -14,6 +14,7 @@ import { Transfers } from './blocks/transfers.ts';
 import { Outbox } from './effects.ts';
 import { Fences } from './fences.ts';
 import { Ids, ROOT_INODE_ID } from './ids.ts';
+import { Members } from './members.ts';
 import { FileInode } from './namespace/inode.ts';
 import { Inspections } from './namespace/inspections.ts';
 import { Leases } from './namespace/leases.ts';
@@ -41,6 +42,7 @@ export class State {
   /** It stands still while the NameNode is frozen, so that nobody is blamed for a silence that it could not hear. */
   readonly clock: Clock;
   readonly ids: Ids;
+  readonly members = new Members(this.outbox);
   readonly requests: Requests;
   readonly fences: Fences;
   readonly namespace: Namespace;
@@ -94,6 +96,7 @@ export class State {
     else if (key.startsWith(KEYS.node)) this.nodes.load(value);
     else if (key.startsWith(KEYS.job)) this.fences.load(key, value);
     else if (key.startsWith(KEYS.request)) this.requests.load(key, value);
+    else if (key.startsWith(KEYS.member)) this.members.load(key, value);
   }
 
   finishLoading(): void {

@@ -3,7 +3,7 @@ import { codec, type proto } from '#rpc';
 import type { StoreOptions } from '#store';
 
 /** The key of the namespace's own record, and the key prefixes of all others. */
-export const KEYS = { namespace: 'meta', inode: 'i/', node: 'n/', job: 'j/', request: 'r/' } as const;
+export const KEYS = { namespace: 'meta', inode: 'i/', node: 'n/', job: 'j/', request: 'r/', member: 'm/' } as const;
 
 export const NAMESPACE_RECORD = codec<proto.NamespaceRecordInit, proto.NamespaceRecord>('NamespaceRecord');
 export const INODE_RECORD = codec<proto.InodeRecordInit, proto.InodeRecord>('InodeRecord');

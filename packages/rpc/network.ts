@@ -58,3 +58,7 @@ export interface Registrar {
 export function bracketed(host: string): string {
   return host.includes(':') ? `[${host}]` : host;
 }
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost|::1|127\.\d+\.\d+\.\d+)$/.test(host);
+}

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { promisify } from 'node:util';
 import * as grpc from '@grpc/grpc-js';
 import type { Logger } from 'pino';
@@ -54,6 +55,7 @@ export class RpcServer {
   private readonly services = new Map<string, Service<unknown, unknown>>();
   /** The calls that a batch may carry, by path. */
   private readonly unary = new Map<string, { method: AnyMethod; handler: UnaryHandler }>();
+  private readonly streams = new Set<Promise<void>>();
 
   constructor(
     private readonly authority: Authority,
@@ -77,7 +79,7 @@ export class RpcServer {
         this.unary.set(method.path, { method, handler: handler as UnaryHandler });
       }
       implementation[name] = method.responseStream
-        ? (call: StreamingCall) => void this.stream(call, handler as StreamHandler)
+        ? (call: StreamingCall) => this.track(this.stream(call, handler as StreamHandler))
         : (call: grpc.ServerUnaryCall<unknown, unknown>, reply: grpc.sendUnaryData<unknown>) =>
             void this.answer(call, reply, handler as UnaryHandler);
     }
@@ -105,9 +107,19 @@ export class RpcServer {
     }
   }
 
+  /** Resolves when the streams that are open now have ended, or at the deadline. */
+  async finishStreams(deadline: AbortSignal): Promise<void> {
+    if (!deadline.aborted) await Promise.race([Promise.all(this.streams), once(deadline, 'abort')]);
+  }
+
   /** Ends all calls at once. Callers treat that like a crash, which they must survive anyway. */
   close(): void {
     shutDownNow(this.server);
+  }
+
+  private track(stream: Promise<void>): void {
+    this.streams.add(stream);
+    void stream.then(() => this.streams.delete(stream));
   }
 
   private async answer(

@@ -17,8 +17,8 @@ const FETCH_STALL_MS = 8000;
 
 export async function startTaskTracker(context: DaemonContext): Promise<RunningDaemon> {
   const { dataDir, host, addresses, authority, settings, log } = context;
-  const caller = { credential: authority.issue({ kind: 'daemon', role: 'tasktracker' }) };
-  const channels = new Channels(context.dialGuard);
+  const caller = { credential: authority.credentialOf('tasktracker') };
+  const channels = new Channels(context.dialing);
   const jobsDirectory = join(dataDir, 'jobs');
   // The JobTracker has written off whatever an earlier run left here.
   await removeTree(jobsDirectory);
@@ -49,7 +49,7 @@ export async function startTaskTracker(context: DaemonContext): Promise<RunningD
       const identity = { addresses, caller: { credential }, user, host };
       return {
         fs: new Dfs({ ...identity, channels, settings: jobSettings }),
-        connection: { ...identity, properties: spec.properties },
+        connection: { ...identity, dialing: channels.dialing, properties: spec.properties },
       };
     },
   });

@@ -2,11 +2,14 @@ import { HowdahError } from '#base';
 import { parseGenericOptions } from '../generic-options.ts';
 import { balance } from './balancer.ts';
 import { UsageError, type AdminCommand } from './command.ts';
+import { checkArity } from './flags.ts';
+import { host } from './hosts.ts';
 import { clearQuota, clearSpaceQuota, setQuota, setSpaceQuota } from './quotas.ts';
-import { checkpoints, deleteSetAside, restore } from './recovery.ts';
+import { backup, checkpoints, deleteSetAside, restore } from './recovery.ts';
 import { report } from './report.ts';
 import { safeMode } from './safe-mode.ts';
 import { print, say } from '../terminal.ts';
+import { user } from './users.ts';
 import { decommission, recommission, retire } from './workers.ts';
 
 /** By their names in `hdfs dfsadmin`. */
@@ -17,10 +20,13 @@ const COMMANDS: Record<string, AdminCommand> = {
   clrQuota: clearQuota,
   setSpaceQuota,
   clrSpaceQuota: clearSpaceQuota,
+  user,
+  host,
   decommission,
   retire,
   recommission,
   balance,
+  backup,
   checkpoints,
   restore,
   deleteSetAside,
@@ -80,10 +86,9 @@ async function attempt(
   }
 }
 
-function checked({ arity: [fewest, most] }: AdminCommand, words: string[]): string[] {
+function checked({ arity }: AdminCommand, words: string[]): string[] {
   if (words.includes('--help')) throw new UsageError('Nothing was done.');
-  if (words.length < fewest) throw new UsageError('An argument is missing.');
-  if (words.length > most) throw new UsageError(`"${words[most]}" is one argument too many.`);
+  checkArity(words, arity);
   return words;
 }
 

@@ -1,11 +1,23 @@
 import { formatBytes } from '#base';
-import { checkpointsOf, Home, howdahCommand, restoreCluster } from '#cluster';
+import { backUpMasters, checkpointsOf, Home, howdahCommand, joinAddress, restoreCluster } from '#cluster';
 import type { proto } from '#rpc';
 import type { AdminCommand } from './command.ts';
+import { parseFlags } from './flags.ts';
 import { lostBlocksOf } from './fsck-text.ts';
 import { hostOf, setAsideTotals } from './report.ts';
 import { Session } from './session.ts';
 import { counted, print, progressTeller, say } from '../terminal.ts';
+
+export const backup: AdminCommand = {
+  operands: 'DIR',
+  help: "Copies the namespace, the users and hosts, and the cluster's keys to a new directory. It copies no blocks.",
+  arity: [1, 1],
+  async run([directory]) {
+    const asOf = await backUpMasters(new Home(), directory!);
+    if (asOf) print(`The NameNode is down, so this is the SecondaryNameNode's copy, as of ${asOf.toISOString()}.`);
+    print(`The backup is in ${directory}. Whoever can read it can act as the cluster's owner.`);
+  },
+};
 
 export const checkpoints: AdminCommand = {
   operands: '',
@@ -17,19 +29,33 @@ export const checkpoints: AdminCommand = {
 };
 
 export const restore: AdminCommand = {
-  operands: '[CHECKPOINT]',
-  help: "Replaces a lost NameNode's namespace with the newest copy or a checkpoint, starts the cluster, and checks it.",
-  arity: [0, 1],
-  async run([checkpoint], properties) {
-    await restoreCluster(new Home(), {
-      checkpoint,
+  operands: '[CHECKPOINT] [--from BACKUP] [--address HOST]',
+  help: "Replaces a lost NameNode's namespace with the newest copy, a checkpoint or a backup, starts the cluster, and checks it.",
+  arity: [0, 5],
+  async run(words, properties) {
+    const { values, positionals } = parseFlags(
+      words,
+      { from: { type: 'string' }, address: { type: 'string' } },
+      [0, 1],
+    );
+    const home = new Home();
+    const outcome = await restoreCluster(home, {
+      checkpoint: positionals[0],
+      backup: values.from,
+      address: values.address,
       say,
       onRestored({ source, asOf, replacedStore }) {
         print(`Restored the namespace as of ${asOf.toISOString()} from ${source}. Any later change is lost.`);
         if (replacedStore) print(`The NameNode's former store is kept in ${replacedStore}.`);
       },
     });
-    return (await reportLosses(await Session.open(properties))) ? 0 : 1;
+    if (outcome === 'in place') return (await reportLosses(await Session.open(properties))) ? 0 : 1;
+    print(
+      "This host now runs the masters. The former masters' home must never be started again.",
+      `Unless its name has moved here, run this on every other host and client: howdah join ${joinAddress(home)}`,
+      `Then check the files: ${howdahCommand()} fsck /`,
+    );
+    return 0;
   },
 };
 

@@ -1,16 +1,18 @@
 import { HowdahError } from '#base';
 import { Dfs, DfsAdmin, fileSystems, type Connection } from '#client';
-import { connect } from '#cluster';
+import { connect, membershipCalls, type MembershipCall } from '#cluster';
 import type { Properties } from '#config';
 
 /** An operator's connection to the running cluster. */
 export class Session {
   readonly admin: DfsAdmin;
   readonly fs: Dfs;
+  readonly membership: MembershipCall;
 
   private constructor(readonly connection: Connection) {
     this.admin = new DfsAdmin(connection);
     this.fs = new Dfs(connection);
+    this.membership = membershipCalls(connection);
   }
 
   static async open(properties: Properties): Promise<Session> {

@@ -1,5 +1,5 @@
 import { HowdahError } from '#base';
-import { Home, howdahCommand, reinstateWorker, retireWorker, workerNamed } from '#cluster';
+import { Home, howdahCommand, isOwnWorker, reinstateWorker, retireWorker, workerNamed } from '#cluster';
 import type { proto } from '#rpc';
 import type { AdminCommand } from './command.ts';
 import { hostOf } from './report.ts';
@@ -12,7 +12,8 @@ export const decommission: AdminCommand = {
   arity: [1, 1],
   async run([host], properties) {
     await drain(await Session.open(properties), host!);
-    print(`${host} is decommissioned, and may be switched off: ${howdahCommand()} admin retire ${host}`);
+    const next = isOwnWorker(new Home(), host!) ? 'retire' : 'host remove';
+    print(`${host} is decommissioned, and may be switched off: ${howdahCommand()} admin ${next} ${host}`);
   },
 };
 
@@ -41,7 +42,7 @@ export const recommission: AdminCommand = {
   },
 };
 
-async function drain({ admin }: Session, host: string): Promise<void> {
+export async function drain({ admin }: Session, host: string): Promise<void> {
   const tell = progressTeller();
   const nodes = await admin.decommission(host, {
     onProgress: (state) => tell(`Do not switch ${host} off yet. ${obstacle(state)} It goes on if you press Ctrl-C.`),

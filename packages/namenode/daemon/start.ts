@@ -1,6 +1,8 @@
 import { systemClock } from '#base';
 import {
   daemonServer,
+  JoiningService,
+  MembershipService,
   NameNodeAdminService,
   NameNodeLinkService,
   NameNodeService,
@@ -16,6 +18,8 @@ import { KEYS, storeDirectory, storeLabel } from '../store-layout.ts';
 import { Driver } from './driver.ts';
 import { loadGroups } from './groups.ts';
 import { linkHandlers } from './link-handlers.ts';
+import { membershipHandlers } from './membership-handlers.ts';
+import { Registry } from './registry.ts';
 
 export async function startNameNode(context: DaemonContext): Promise<RunningDaemon> {
   const reserve = await DiskReserve.open(context.dataDir, context.settings.get('nameNodeReservedBytes'));
@@ -27,10 +31,13 @@ export async function startNameNode(context: DaemonContext): Promise<RunningDaem
   const { safeMode } = core.state;
   const driver = new Driver(core, store, context);
   const diskWatch = watchDisk({ ...context, owner: 'NameNode', reserve }, (problem) => (safeMode.diskFull = problem));
+  const registrar = context.network?.registrar;
+  const registry = registrar && new Registry(core, driver, registrar);
 
   const server = daemonServer(context, () => ({ ready: !safeMode.isOn, reason: safeMode.reason }))
     .add(NameNodeService, driven(driver, fileSystemCalls(core)))
     .add(NameNodeLinkService, linkHandlers(core, driver, store))
+    .add(MembershipService, membershipHandlers(context.authority, registry))
     .add(NameNodeAdminService, {
       ...driven(driver, adminCalls(core)),
       async *Fsck(request, caller) {
@@ -43,6 +50,7 @@ export async function startNameNode(context: DaemonContext): Promise<RunningDaem
         }
       },
     });
+  if (registry) server.add(JoiningService, { Join: (request, invited) => registry.join(request, invited) });
   const stop = async (): Promise<void> => {
     server.close();
     driver.stop();
@@ -51,6 +59,7 @@ export async function startNameNode(context: DaemonContext): Promise<RunningDaem
   };
   try {
     await driver.event(() => core.tick());
+    await registry?.open();
     return { address: await server.listen(context.port), stop };
   } catch (error) {
     await stop();

@@ -5,7 +5,7 @@ import { DirectoryInode } from '../namespace/inode.ts';
 import type { State } from '../state.ts';
 
 export const HOMES = 'user';
-const USER_NAME = /^[^\s/:.][^\s/:]{0,63}$/;
+const USER_NAME = /^[^\s\p{Cc}/:.][^\s\p{Cc}/:]{0,63}$/u;
 
 /** Turns identities into users, and sees to it that `/tmp` and each user's home are there. */
 export class Callers {
@@ -25,7 +25,7 @@ export class Callers {
     const attempt = identity.kind === 'attempt' ? identity : undefined;
     if (attempt) this.state.fences.require(attempt);
     if (!this.welcomed.has(user)) this.welcome(user);
-    const groups = groupsOf(user);
+    const groups = this.state.members.users.get(user)?.groups ?? groupsOf(user);
     return new Actor(user, groups, user === authority.owner || groups.includes(this.supergroup), attempt);
   }
 

@@ -3,8 +3,8 @@ import { Follower } from './follower.ts';
 
 export async function startSecondaryNameNode(context: DaemonContext): Promise<RunningDaemon> {
   const follower = new Follower(context);
-  const channels = new Channels(context.dialGuard);
-  const credential = context.authority.issue({ kind: 'daemon', role: 'secondarynamenode' });
+  const channels = new Channels(context.dialing);
+  const credential = context.authority.credentialOf('secondarynamenode');
   const namenode = channels.client(NameNodeLinkService, context.addresses.namenode, { credential });
   const link = new Reconnector(context.log, (signal) => follower.follow(namenode.stream('Follow', {}, { signal })));
   const server = daemonServer(context, () => ({
