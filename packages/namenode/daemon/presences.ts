@@ -12,7 +12,9 @@ export class Presences {
   enter(presence: proto.Presence): () => void {
     const key = keyOf(presence);
     this.byPost.set(key, presence);
-    return () => void (this.byPost.get(key) === presence && this.byPost.delete(key));
+    return () => {
+      if (this.byPost.get(key) === presence) this.byPost.delete(key);
+    };
   }
 
   /** One for each post, whether it is filled or not. */
