@@ -1,8 +1,8 @@
 import { messageOf } from '#base';
-import { Channels, DaemonService, type proto } from '#rpc';
+import { DaemonService, type Channels, type proto } from '#rpc';
 import { runningDaemons, type DaemonRecord } from './daemon-records.ts';
 import type { Home } from './home.ts';
-import { readCredential } from './identity.ts';
+import { localCaller, ownChannelsOf } from './reach.ts';
 import { hostOf, ROLES } from './roles.ts';
 
 const HEALTH_TIMEOUT_MS = 3000;
@@ -18,18 +18,22 @@ export interface DaemonStatus {
   health: proto.Health;
 }
 
-export async function healthOf(home: Home, channels: Channels, { address }: DaemonRecord): Promise<proto.Health> {
-  if (address === undefined) return { ready: false, reason: 'starting' };
-  const { credential } = readCredential(home);
+export async function healthOf(
+  home: Home,
+  channels: Channels,
+  { address, waiting }: Pick<DaemonRecord, 'address' | 'waiting'>,
+): Promise<proto.Health> {
+  if (address === undefined) return { ready: false, reason: waiting ?? 'starting' };
+  const caller = localCaller(home);
   try {
-    return await channels.client(DaemonService, address, { credential }).call('GetHealth', {}, HEALTH_TIMEOUT_MS);
+    return await channels.client(DaemonService, address, caller).call('GetHealth', {}, HEALTH_TIMEOUT_MS);
   } catch (error) {
     return { ready: false, reason: messageOf(error) };
   }
 }
 
 export async function daemonStatuses(home: Home): Promise<DaemonStatus[]> {
-  const channels = new Channels();
+  const channels = ownChannelsOf(home);
   const describe = async (record: DaemonRecord): Promise<DaemonStatus> => ({
     name: ROLES[record.role].name,
     pid: record.pid,

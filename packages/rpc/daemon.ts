@@ -1,7 +1,6 @@
 import type { Logger } from 'pino';
 import type { Settings } from '#config';
 import type { Authority } from './authority.ts';
-import type { DialGuard } from './channels.ts';
 import { DaemonService } from './contracts.ts';
 import type { Dialing } from './dialing.ts';
 import type { Health, Metric } from './generated/index.ts';
@@ -34,8 +33,6 @@ export interface DaemonContext {
   /** 0 takes a free one. */
   port: number;
   addresses: ClusterAddresses;
-  /** For the daemon's `Channels`, where it can be known that a master has died. */
-  dialGuard?: DialGuard;
   /** For the daemon's `Channels`. */
   dialing?: Dialing;
   /** Absent in a local cluster, which is on loopback without TLS. */

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { totalmem } from 'node:os';
 import { BULK_DATA_OPTIONS, installedPath, MIB } from '#base';
-import type { AttemptRequest, ChildMessage } from '#engine';
+import type { ChildMessage, TrackerMessage } from '#engine';
 import type { TaskAccount } from './task-account.ts';
 
 /** All that a task inherits from its tracker. */
@@ -74,7 +74,7 @@ export class TaskChild {
   }
 
   /** A child that is still starting finds the request waiting. */
-  send(request: AttemptRequest): void {
+  send(request: TrackerMessage): void {
     // If the child has died, the listener hears of it.
     this.process.send(request, () => undefined);
   }
