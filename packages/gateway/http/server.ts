@@ -23,7 +23,7 @@ export async function serveHttp(context: GatewayContext, admission: Admission): 
   const servers: Server[] = [];
   const serve = async (port: number): Promise<void> => {
     const server = boundedServer((request, response) => void respond(request, response));
-    await listen(server, port);
+    await listen(server, port, context);
     servers.push(server);
   };
   await serve(context.ports.web);
