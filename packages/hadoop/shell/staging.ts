@@ -56,3 +56,8 @@ export class Staging {
     return this.target.fs.remove(path, { recursive: true }).catch(() => undefined);
   }
 }
+
+/** The path that a staged file is meant for, if `path` looks like one. */
+export function stemOfStaged(path: string): string | undefined {
+  return /^(.*)\._COPYING_\d*$/s.exec(path)?.[1];
+}

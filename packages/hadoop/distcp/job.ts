@@ -1,0 +1,18 @@
+// The job module. Its work needs the client, whose native parts no job's bundle can hold, so that is loaded from the
+// Howdah that runs the task, where it lies beside the task's own program.
+import { pathToFileURL } from 'node:url';
+import { job, type Emit } from '#client';
+import type * as task from './task.ts';
+
+export default job({
+  async map(sharePath, emit: Emit<string, undefined>, context) {
+    const { copyShare } = (await import(
+      new URL('distcp-task.js', pathToFileURL(process.argv[1]!)).href
+    )) as typeof task;
+    await copyShare(sharePath, {
+      count: (name, amount) => context.count(name, amount),
+      log: (line) => emit(JSON.stringify(line)),
+    });
+  },
+  reducers: 0,
+});
