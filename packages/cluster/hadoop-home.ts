@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, readlink, symlink } from 'node:fs/promises';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { errnoOf, HowdahError, writeFileDurably } from '#base';
-import { localFault } from '#client';
+import { applicationIdOf, localFault } from '#client';
 import { HOWDAH_SCRIPT, shellQuote } from './hints.ts';
 import type { Home } from './home.ts';
 import { addressesOf, readLayout } from './layout.ts';
@@ -63,7 +63,7 @@ export function hadoopEnvironment(home: Home, path = process.env.PATH ?? '/usr/b
   if (bin.includes(delimiter)) {
     throw new HowdahError('BAD_STATE', `PATH cannot hold ${bin}, because of its colon. Use howdah link DIR instead.`);
   }
-  const ports = readLayout(home)?.ports ?? configuredPorts(siteSettings(home));
+  const urls = clusterUrls(home);
   return {
     PATH: [bin, ...path.split(delimiter).filter((entry) => entry !== bin)].join(delimiter),
     HOWDAH_HOME: home.root,
@@ -71,9 +71,19 @@ export function hadoopEnvironment(home: Home, path = process.env.PATH ?? '/usr/b
     HADOOP_CONF_DIR: home.siteDirectory,
     HADOOP_CMD: join(bin, 'hadoop'),
     HADOOP_STREAMING: home.hadoop(JAR_DIRECTORIES[0], STREAMING_JAR),
-    HOWDAH_HDFS_URL: addressesOf(ports).fileSystemUri,
-    HOWDAH_WEB_URL: `http://localhost:${ports.web}`,
+    HOWDAH_HDFS_URL: urls.hdfs,
+    HOWDAH_WEB_URL: urls.web,
   };
+}
+
+export function clusterUrls(home: Home): { hdfs: string; web: string } {
+  const ports = readLayout(home)?.ports ?? configuredPorts(siteSettings(home));
+  return { hdfs: addressesOf(ports).fileSystemUri, web: `http://localhost:${ports.web}` };
+}
+
+/** A job's page, at the path that YARN gives it. */
+export function trackingUrl(web: string, jobId: string): string {
+  return `${web}/proxy/${applicationIdOf(jobId)}/`;
 }
 
 /** Links the commands into a directory. Whatever else has one of their names there is kept, and reported. */

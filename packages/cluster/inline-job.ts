@@ -89,6 +89,7 @@ export class InlineJob {
       taskId,
       attemptId,
       mapOutputs: [],
+      ending: null,
       outputDirectory: this.committer.staging.attempt(attemptId),
     };
     const scratchDirectory = join(this.options.scratchDirectory, attemptId);

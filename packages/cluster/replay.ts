@@ -19,6 +19,11 @@ export async function replayAttempt(
   const jobId = jobIdOf(attemptId);
   const goal = await findAttempt(jobs, attemptId);
   const stored = await jobs.input(jobId);
+  if (stored.spec?.java)
+    throw new HowdahError(
+      'UNSUPPORTED',
+      'A Java task cannot be replayed. To debug its job in one JVM, run it with -D mapreduce.framework.name=local.',
+    );
   const directory = await mkdtemp(join(tmpdir(), 'howdah-replay-'));
   const spec = { ...required(stored.spec, 'spec'), output: join(directory, 'output'), uploadDirectory: '' };
   const input = jobs.fileSystems.default;

@@ -38,6 +38,7 @@ export async function testJob(
       files: [],
       uploadDirectory: '',
       streaming: null,
+      java: null,
     };
     const input = new LocalFileSystem();
     const program = new ModuleProgram(() => checked);

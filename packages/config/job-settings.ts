@@ -183,6 +183,21 @@ const PER_JOB = {
     default: '1000',
     meaning: 'The most counters of its own that a job may have.',
   },
+  tasksPerJvm: {
+    name: 'mapreduce.job.jvm.numtasks',
+    aliases: ['mapred.job.reuse.jvm.num.tasks'],
+    type: integer(-1),
+    default: '-1',
+    meaning:
+      "How many of a Java job's tasks one JVM may run. -1 means any number, and 1 gives each its own, as on YARN.",
+  },
+  userClassesFirst: {
+    name: 'mapreduce.job.user.classpath.first',
+    aliases: ['mapreduce.user.classpath.first', 'mapreduce.job.classloader'],
+    type: flag,
+    default: 'false',
+    meaning: "Whether a Java job's libraries override Hadoop's. Each task then has a JVM of its own.",
+  },
   outputSeparator: {
     name: 'mapreduce.output.textoutputformat.separator',
     aliases: ['mapred.textoutputformat.separator'],

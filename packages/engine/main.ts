@@ -1,10 +1,13 @@
 // The child process in which a TaskTracker runs users' code.
 import { readFileSync } from 'node:fs';
+import { deferred } from '#base';
 import { Dfs, LocalFileSystem, type FileSystem, type TaskConnection } from '#client';
 import { Settings } from '#config';
 import { Channels } from '#rpc';
+import type { AttemptResult } from './attempt.ts';
 import { describeFailure, ProgramError } from './failure.ts';
-import type { AttemptRequest, ChildMessage } from './protocol.ts';
+import { runJavaAttempt } from './java/run-java-attempt.ts';
+import type { AttemptRequest, ChildMessage, TrackerMessage } from './protocol.ts';
 import { Reporter } from './reporter.ts';
 import { programOf, runAttempt } from './run-attempt.ts';
 
@@ -15,14 +18,31 @@ const channels = new Channels();
 const send: (message: ChildMessage) => void = process.send!.bind(process);
 process.send = undefined;
 
+let grant = deferred<void>();
+
+const readConnection = (path: string): TaskConnection => JSON.parse(readFileSync(path, 'utf8')) as TaskConnection;
+
 function fileSystemOf({ connectionFile }: AttemptRequest, reporter: Reporter): FileSystem {
   if (connectionFile === undefined) return new LocalFileSystem();
-  const { properties, ...identity } = JSON.parse(readFileSync(connectionFile, 'utf8')) as TaskConnection;
+  const { properties, ...identity } = readConnection(connectionFile);
   return new Dfs({
     ...identity,
     channels,
     settings: new Settings(properties),
     onWait: (reason) => reporter.setNote(reason),
+  });
+}
+
+function run(request: AttemptRequest, reporter: Reporter): Promise<AttemptResult> {
+  const { java, connectionFile } = request;
+  if (!java) {
+    const fileSystem = fileSystemOf(request, reporter);
+    return runAttempt(programOf(request), request, { input: fileSystem, output: fileSystem }, reporter);
+  }
+  return runJavaAttempt({ ...request, java }, readConnection(connectionFile!), reporter, (repeatable) => {
+    grant = deferred();
+    send({ type: 'commit', progress: reporter.progress(), repeatable });
+    return grant.promise;
   });
 }
 
@@ -43,8 +63,7 @@ async function serve(request: AttemptRequest): Promise<void> {
   try {
     Object.assign(process.env, request.environment);
     process.chdir(request.workDirectory);
-    const fileSystem = fileSystemOf(request, reporter);
-    const result = await runAttempt(programOf(request), request, { input: fileSystem, output: fileSystem }, reporter);
+    const result = await run(request, reporter);
     send({ type: 'done', progress: reporter.progress(), result });
   } catch (error) {
     fail(error);
@@ -59,4 +78,4 @@ async function serve(request: AttemptRequest): Promise<void> {
 for (const stream of [process.stdout, process.stderr]) {
   (stream as unknown as { _handle: { setBlocking(blocking: boolean): void } })._handle.setBlocking(true);
 }
-process.on('message', (request: AttemptRequest) => void serve(request));
+process.on('message', (message: TrackerMessage) => (message === 'grant' ? grant.resolve() : void serve(message)));

@@ -29,6 +29,7 @@ export class Reporter {
   private note = '';
   private readonly groups = new Map<string, Map<string, proto.Counter>>();
   private userCounters = 0;
+  private mirrored: Pick<Progress, 'fraction' | 'counters'> | undefined;
 
   constructor(private readonly maxUserCounters: number) {}
 
@@ -61,6 +62,12 @@ export class Reporter {
     this.activity++;
   }
 
+  /** For a program that keeps its own count. */
+  mirror({ fraction, note, counters }: Pick<Progress, 'fraction' | 'note' | 'counters'>): void {
+    this.mirrored = { fraction, counters };
+    this.setNote(note);
+  }
+
   progress(): Progress {
     return {
       fraction: this.inputBytes === 0 ? 0 : Math.min(1, this.bytesDone / this.inputBytes),
@@ -68,6 +75,7 @@ export class Reporter {
       note: this.note,
       activity: this.activity + this.bytesDone,
       counters: [...this.groups.values()].flatMap((counters) => [...counters.values()]),
+      ...this.mirrored,
     };
   }
 }

@@ -24,6 +24,8 @@ interface ActiveJob {
   files: JobFiles;
   /** A job's slow work runs one piece at a time, so a clean-up never overtakes a commit. */
   work: Promise<void>;
+  /** Resolves once every attempt that has been given up so far is fenced. */
+  fenced: Promise<unknown>;
 }
 
 /** Does what the scheduler decides, and tells it how that went. */
@@ -37,7 +39,7 @@ export class EffectRunner {
   adopt({ status }: JobRecord, spec: proto.JobSpec): void {
     const { storage, store } = this.targets;
     const files = new JobFiles({ jobId: status.id, user: status.user, spec }, storage, store);
-    this.jobs.set(status.id, { files, work: Promise.resolve() });
+    this.jobs.set(status.id, { files, work: Promise.resolve(), fenced: Promise.resolve() });
   }
 
   usesUpload(directory: string): boolean {
@@ -55,25 +57,23 @@ export class EffectRunner {
   }
 
   private perform(effect: Effect): Promise<void> | void {
-    const { scheduler, store, storage, links, log } = this.targets;
+    const { scheduler, store, links, log } = this.targets;
     switch (effect.kind) {
       case 'launch': {
         const { assignment } = effect;
-        const { briefing } = this.jobs.get(assignment.jobId)!.files;
-        const credential = storage.credentialOf({
-          user: briefing.user,
-          jobId: briefing.jobId,
-          attemptId: assignment.attemptId,
-        });
-        return links.launch(effect.trackerId, briefing, { assignment, credential });
+        const { files } = this.jobs.get(assignment.jobId)!;
+        const credential = files.credentialOf(assignment.attemptId);
+        return links.launch(effect.trackerId, files.briefing, { assignment, credential });
       }
       case 'killAttempt':
         return links.kill(effect.trackerId, effect.attemptId);
       case 'fenceAttempt':
-        // Safety does not rest on this, since the attempt's files will never be committed.
-        return storage
-          .fenceAttempt(effect.jobId, effect.attemptId)
-          .catch((err: unknown) => log.warn({ err, ...effect }, 'could not fence'));
+        return this.fence(effect.jobId, effect.attemptId);
+      case 'grantCommit':
+        return Promise.all([store.flushed(), this.jobs.get(effect.jobId)!.fenced]).then(
+          () => links.grantCommit(effect.trackerId, effect.attemptId),
+          (error: unknown) => this.run(scheduler.jobFailed(effect.jobId, failure('MACHINE', messageOf(error)))),
+        );
       case 'dropTracker':
         log.warn(effect, 'a TaskTracker fell silent');
         return links.close(effect.trackerId);
@@ -82,7 +82,7 @@ export class EffectRunner {
       case 'prepare':
         return this.queue(
           effect.jobId,
-          (files) => files.prepare(effect.step),
+          (files) => files.prepare(effect.step, effect.restarts),
           ([plan, saved]) => scheduler.stepPrepared(effect.jobId, plan, saved),
         );
       case 'commit':
@@ -92,7 +92,7 @@ export class EffectRunner {
           () => scheduler.stepCommitted(effect.jobId),
         );
       case 'cleanUp':
-        return this.cleanUp(effect.jobId);
+        return this.cleanUp(effect.jobId, effect.restarts);
       case 'saveJob':
         return store.saveJob(effect.record).then(() => this.targets.onSaved(effect.record));
       case 'saveTask':
@@ -102,7 +102,23 @@ export class EffectRunner {
     }
   }
 
-  /** Waits out any absence of the file system. Other errors fail the job, unless `onError` says otherwise. */
+  /** Only a grant waits for this. Where the JobTracker commits, the attempt's files can do no harm. */
+  private fence(jobId: string, attemptId: string): void {
+    const job = this.jobs.get(jobId)!;
+    job.fenced = Promise.all([job.fenced, this.patiently(jobId, () => job.files.fence(attemptId))]).then(() => true);
+    job.fenced.catch((err: unknown) => this.targets.log.warn({ err, jobId }, 'could not fence an attempt'));
+  }
+
+  /** Waits out any absence of the file system. */
+  private patiently<T>(jobId: string, work: () => Promise<T>): Promise<T> {
+    return retrying(work, {
+      patienceMs: Infinity,
+      signal: this.stopped.signal,
+      onRetry: (error) => this.targets.scheduler.jobBlocked(jobId, `the file system: ${error.message}`),
+    });
+  }
+
+  /** An error fails the job, unless `onError` says otherwise. */
   private queue<T>(
     jobId: string,
     work: (files: JobFiles) => Promise<T>,
@@ -111,20 +127,16 @@ export class EffectRunner {
       this.targets.scheduler.jobFailed(jobId, failure('MACHINE', messageOf(error))),
   ): Promise<void> {
     const job = this.jobs.get(jobId)!;
-    const patiently = (): Promise<T> =>
-      retrying(() => work(job.files), {
-        patienceMs: Infinity,
-        signal: this.stopped.signal,
-        onRetry: (error) => this.targets.scheduler.jobBlocked(jobId, `the file system: ${error.message}`),
-      });
-    job.work = job.work.then(patiently).then(
-      (result) => this.run(onDone(result)),
-      (error: unknown) => this.run(onError(error)),
-    );
+    job.work = job.work
+      .then(() => this.patiently(jobId, () => work(job.files)))
+      .then(
+        (result) => this.run(onDone(result)),
+        (error: unknown) => this.run(onError(error)),
+      );
     return job.work;
   }
 
-  private cleanUp(jobId: string): Promise<void> {
+  private cleanUp(jobId: string, restarts: number): Promise<void> {
     const { scheduler, links, log } = this.targets;
     const finish = (): Effect[] => {
       this.jobs.delete(jobId);
@@ -133,7 +145,7 @@ export class EffectRunner {
     links.releaseJob(jobId);
     return this.queue(
       jobId,
-      (files) => files.cleanUp(),
+      (files) => files.cleanUp(restarts),
       finish,
       (err) => {
         log.warn({ err, jobId }, 'could not remove the staging directory');

@@ -45,8 +45,17 @@ export function jobTrackerHandlers(
   }
 
   return {
-    SubmitJob: ({ requestId, spec }, caller) =>
-      jobtracker.submit(submitter(caller), required(requestId || undefined, 'request id'), required(spec, 'spec')),
+    NewJobId(_, caller) {
+      submitter(caller);
+      return { jobId: jobtracker.newJobId() };
+    },
+    SubmitJob: ({ requestId, spec, chosen }, caller) =>
+      jobtracker.submit(
+        submitter(caller),
+        required(requestId || undefined, 'request id'),
+        required(spec, 'spec'),
+        chosen,
+      ),
     ListJobs: () => ({ jobs: jobtracker.list() }),
     async *WatchJob({ jobId }, caller, ended) {
       for await (const status of jobtracker.watch(jobId, ended)) {

@@ -9,7 +9,8 @@ import { OutputCommitter } from './output-committer.ts';
 /** The slow work that the scheduler asks for on behalf of one job. Each piece can be repeated. */
 export class JobFiles {
   private readonly committer: OutputCommitter;
-  private opened = false;
+  /** The name under which the file system lets this run's attempts in, once it does. */
+  private openAs: string | undefined;
 
   constructor(
     readonly briefing: proto.JobBriefing & { spec: proto.JobSpec },
@@ -20,22 +21,25 @@ export class JobFiles {
   }
 
   /** The step's plan, and those of its tasks that finished before a restart. */
-  async prepare(step: number): Promise<[proto.StepPlan, Map<string, TaskResult>]> {
+  async prepare(step: number, restarts: number): Promise<[proto.StepPlan, Map<string, TaskResult>]> {
     const { jobId, user, spec } = this.briefing;
-    const fs = this.storage.fileSystemOf(user);
-    const { staging } = this.committer;
-    // Making the staging directory now reports an output that cannot be written before any task has run.
-    const opening = this.opened ? [] : [this.storage.openJob(jobId), fs.mkdir(staging.root, { recursive: true })];
-    await Promise.all([this.store.flushed(), ...opening]);
-    this.opened = true;
+    await Promise.all([this.store.flushed(), this.openAs ?? this.open(restarts)]);
 
     let plan = await this.store.plan(jobId, step);
     if (!plan) {
-      plan = await planStep(fs, spec, step, staging.step(step - 1));
+      plan = await planStep(this.storage.fileSystemOf(user), spec, step, this.committer.staging.step(step - 1));
       await this.store.savePlan(jobId, step, plan);
       if (step >= 2) await this.committer.discardStep(step - 2);
     }
     return [plan, await this.store.taskResults(jobId)];
+  }
+
+  credentialOf(attemptId: string): string {
+    return this.storage.credentialOf({ user: this.briefing.user, jobId: this.openAs!, attemptId });
+  }
+
+  fence(attemptId: string): Promise<void> {
+    return this.storage.fenceAttempt(this.openAs!, attemptId);
   }
 
   async commit(step: number, winners: Winners): Promise<void> {
@@ -44,9 +48,24 @@ export class JobFiles {
     await this.committer.commitStep(step, winners, this.store.publishIntent(this.briefing.jobId));
   }
 
-  async cleanUp(): Promise<void> {
+  async cleanUp(restarts: number): Promise<void> {
     // Closed first, or a zombie attempt could make the staging directory again.
-    await Promise.all([this.store.flushed(), this.storage.closeJob(this.briefing.jobId)]);
+    await Promise.all([this.store.flushed(), this.closeRunsBefore(restarts + 1)]);
     await Promise.all([this.committer.cleanUp(), this.store.dropWork(this.briefing.jobId)]);
+  }
+
+  private async open(restarts: number): Promise<void> {
+    const name = this.nameOfRun(restarts);
+    await Promise.all([this.closeRunsBefore(restarts), this.storage.openJob(name), this.committer.begin()]);
+    this.openAs = name;
+  }
+
+  /** A restart forgets which attempts were running. Each run has a name of its own, so that all can be fenced at once. */
+  private nameOfRun(restarts: number): string {
+    return restarts === 0 ? this.briefing.jobId : `${this.briefing.jobId}.${restarts}`;
+  }
+
+  private async closeRunsBefore(restarts: number): Promise<void> {
+    for (let run = 0; run < restarts; run++) await this.storage.closeJob(this.nameOfRun(run));
   }
 }

@@ -14,6 +14,7 @@ export class JobHistory {
   constructor(
     private readonly idPrefix: string,
     private readonly endedJobsKept: number,
+    private readonly startedMs: number,
   ) {}
 
   get all(): JobRecord[] {
@@ -35,6 +36,13 @@ export class JobHistory {
       this.lastNumber = 0;
     }
     return `job_${this.idPrefix}${this.series}_${String(++this.lastNumber).padStart(4, '0')}`;
+  }
+
+  /** Whether `newId` may have given this, even before a restart, and no job has it yet. It will never give it again. */
+  isReserved(jobId: string): boolean {
+    const [series, number] = /^job_([1-9]\d{0,14})_(\d{4})$/.exec(jobId)?.slice(1).map(Number) ?? [];
+    if (series === undefined || this.records.has(jobId)) return false;
+    return series === this.series ? number! <= this.lastNumber : series < Math.max(this.series, this.startedMs);
   }
 
   put(record: JobRecord): void {

@@ -2,14 +2,14 @@ import { EventEmitter, once } from 'node:events';
 import { AwakeClock, HowdahError, systemClock } from '#base';
 import { hasEnded, planStep } from '#client';
 import type { Settings } from '#config';
-import { required, type proto } from '#rpc';
+import { required, Tally, type proto } from '#rpc';
 import { newJobRecord, type JobRecord } from './core/job-record.ts';
 import { Scheduler } from './core/scheduler.ts';
 import { EffectRunner, type EffectTargets } from './effect-runner.ts';
 import { JobHistory } from './job-history.ts';
 import { JobStore, type KeyValueStore } from './job-store.ts';
 import { checkOutput } from './output-committer.ts';
-import { checkedSpec } from './spec-check.ts';
+import { checkedPlan, checkedSpec } from './spec-check.ts';
 import { TrackerLinks } from './tracker-links.ts';
 import { UploadSweeper } from './upload-sweeper.ts';
 
@@ -27,6 +27,7 @@ export interface JobTrackerOptions extends Pick<EffectTargets, 'storage' | 'log'
 
 /** The JobTracker, whatever carries its calls. Whether a caller may make one is decided before it gets here. */
 export class JobTracker {
+  readonly endedJobs = new Tally('succeeded', 'failed', 'killed');
   private readonly clock = new AwakeClock(systemClock, 5 * TICK_MS);
   private readonly links = new TrackerLinks();
   private readonly scheduler: Scheduler;
@@ -35,6 +36,8 @@ export class JobTracker {
   private readonly effects: EffectRunner;
   private readonly uploads = new UploadSweeper(this.clock, (directory) => this.effects.usesUpload(directory));
   private readonly submitting = new Map<string, Promise<proto.JobStatus>>();
+  /** The ids of jobs on their way to the disk. */
+  private readonly storing = new Set<string>();
   /** Emits a job's id when its watchers should look again. */
   private readonly news = new EventEmitter().setMaxListeners(0);
   private ticker: NodeJS.Timeout | undefined;
@@ -43,7 +46,7 @@ export class JobTracker {
     const { settings, idPrefix } = options;
     this.scheduler = new Scheduler(this.clock, settings);
     this.store = new JobStore(options.store);
-    this.history = new JobHistory(idPrefix, settings.get('historyJobs'));
+    this.history = new JobHistory(idPrefix, settings.get('historyJobs'), this.clock.wallMs());
     const { scheduler, store, links } = this;
     this.effects = new EffectRunner({ ...options, scheduler, store, links, onSaved: (record) => this.saved(record) });
   }
@@ -68,12 +71,21 @@ export class JobTracker {
     this.links.closeAll();
   }
 
+  newJobId(): string {
+    return this.history.newId(this.clock.wallMs());
+  }
+
   /** A repeat of a request gets the job that the first one made. */
-  async submit(user: string, requestId: string, spec: proto.JobSpec): Promise<proto.JobStatus> {
+  async submit(
+    user: string,
+    requestId: string,
+    spec: proto.JobSpec,
+    chosen: proto.SubmitterChoices | null = null,
+  ): Promise<proto.JobStatus> {
     const earlier = this.history.submittedAs(user, requestId);
     if (earlier) return this.status(earlier.status.id);
     const key = `${user}/${requestId}`;
-    const accepting = this.submitting.get(key) ?? this.accept(user, requestId, checkedSpec(spec));
+    const accepting = this.submitting.get(key) ?? this.accept(user, requestId, checkedSpec(spec), chosen);
     this.submitting.set(key, accepting);
     return accepting.finally(() => this.submitting.delete(key));
   }
@@ -153,7 +165,12 @@ export class JobTracker {
     yield* commands;
   }
 
-  private async accept(user: string, requestId: string, spec: proto.JobSpec): Promise<proto.JobStatus> {
+  private async accept(
+    user: string,
+    requestId: string,
+    spec: proto.JobSpec,
+    chosen: proto.SubmitterChoices | null,
+  ): Promise<proto.JobStatus> {
     const diskFull = this.options.diskFull?.();
     if (diskFull) throw new HowdahError('NO_SPACE', `${diskFull} Until there is room, it takes no new jobs.`);
     if (this.scheduler.unfinishedJobs >= MAX_UNFINISHED_JOBS) {
@@ -162,18 +179,28 @@ export class JobTracker {
         `${MAX_UNFINISHED_JOBS} jobs are queued or running already, which is the limit.`,
       );
     }
-    const fs = this.options.storage.fileSystemOf(user);
-    const plan = await planStep(fs, spec, 0);
-    await checkOutput(fs, spec, plan);
-
-    const submittedMs = this.clock.wallMs();
-    const record = newJobRecord({ id: this.history.newId(submittedMs), user, requestId, submittedMs }, spec, plan);
-    await this.store.create(record, spec, plan);
-    this.options.log.info({ jobId: record.status.id, user, name: spec.name }, 'job submitted');
+    const { id, plan } = spec.java ? this.check(required(chosen, 'plan')) : await this.plan(user, spec);
+    const record = newJobRecord({ id, user, requestId, submittedMs: this.clock.wallMs() }, spec, plan);
+    this.storing.add(id);
+    await this.store.create(record, spec, plan).finally(() => this.storing.delete(id));
+    this.options.log.info({ jobId: id, user, name: spec.name }, 'job submitted');
     this.history.put(record);
     this.effects.adopt(record, spec);
     this.effects.run(this.scheduler.jobSubmitted(record, spec));
     return this.status(record.status.id);
+  }
+
+  private async plan(user: string, spec: proto.JobSpec): Promise<{ id: string; plan: proto.StepPlan }> {
+    const fs = this.options.storage.fileSystemOf(user);
+    const plan = await planStep(fs, spec, 0);
+    await checkOutput(fs, spec, plan);
+    return { id: this.newJobId(), plan };
+  }
+
+  /** A Java job's own classes have planned it, and checked its output. */
+  private check({ jobId: id, plan }: proto.SubmitterChoices): { id: string; plan: proto.StepPlan } {
+    if (this.history.isReserved(id) && !this.storing.has(id)) return { id, plan: checkedPlan(required(plan, 'plan')) };
+    throw new HowdahError('INVALID_ARGUMENT', `${id} is not an unused id that this JobTracker has given out.`);
   }
 
   private saved(record: JobRecord): void {
@@ -181,6 +208,7 @@ export class JobTracker {
     this.history.put(record);
     this.news.emit(id);
     if (record.phase !== 'ended') return;
+    this.endedJobs.add(state.toLowerCase());
     this.options.log.info({ jobId: id, state, reason: failure?.message }, 'job ended');
     for (const jobId of this.history.prune()) this.store.forget(jobId).catch(this.options.crash);
   }

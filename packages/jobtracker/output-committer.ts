@@ -28,6 +28,11 @@ export class OutputCommitter {
     this.staging = new Staging(jobId, spec.output);
   }
 
+  /** Making the staging directory now reports an output that cannot be written before any task has run. */
+  async begin(): Promise<void> {
+    if (!this.spec.java) await this.fs.mkdir(this.staging.root, { recursive: true });
+  }
+
   async commitStep(step: number, winners: Winners, intent: PublishIntent): Promise<void> {
     const { fs, staging, spec } = this;
     if (step + 1 < spec.steps.length) return this.gather(winners, staging.step(step));
@@ -49,7 +54,7 @@ export class OutputCommitter {
   }
 
   async cleanUp(): Promise<void> {
-    await this.removeIfPresent(this.staging.root);
+    if (!this.spec.java) await this.removeIfPresent(this.staging.root);
     if (this.spec.uploadDirectory) await this.removeIfPresent(this.spec.uploadDirectory);
   }
 

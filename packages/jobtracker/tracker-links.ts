@@ -46,6 +46,10 @@ export class TrackerLinks {
     this.links.get(trackerId)?.commands.push({ killAttempt: attemptId });
   }
 
+  grantCommit(trackerId: string, attemptId: string): void {
+    this.links.get(trackerId)?.commands.push({ grantCommit: attemptId });
+  }
+
   releaseMapOutputs(jobId: string): void {
     for (const { jobs, commands } of this.links.values())
       if (jobs.has(jobId)) commands.push({ releaseMapOutputs: jobId });

@@ -1,6 +1,6 @@
 import { join } from 'node:path/posix';
 import type { Clock } from '#base';
-import { glob, type FileSystem } from '#client';
+import { glob, JAVA_STAGING, type FileSystem } from '#client';
 
 const HOUR_MS = 3_600_000;
 /** Longer than any upload takes. */
@@ -21,7 +21,10 @@ export class UploadSweeper {
     if (this.clock.monotonicMs() < this.dueMs) return;
     this.dueMs = this.clock.monotonicMs() + HOUR_MS;
     for (const fs of homes()) {
-      for (const { path, modifiedMs } of await glob(fs, join(fs.workingDirectory, '.howdah-upload-*'))) {
+      for (const { path, modifiedMs } of await glob(
+        fs,
+        join(fs.workingDirectory, `{.howdah-upload-*,${JAVA_STAGING}/job_*}`),
+      )) {
         const isAbandoned = this.clock.wallMs() - modifiedMs > ABANDONED_AFTER_MS && !this.isInUse(path);
         if (isAbandoned) await fs.remove(path, { recursive: true });
       }

@@ -1,3 +1,4 @@
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FileSystem } from '#client';
 import { Settings } from '#config';
@@ -16,6 +17,7 @@ export class HostedJob {
   readonly settings: Settings;
   readonly directory: string;
   readonly filesDirectory: string;
+  readonly lastingDirectory: string;
   readonly mapOutputs = new MapOutputs();
   private localized: Promise<void> | undefined;
 
@@ -26,11 +28,17 @@ export class HostedJob {
     this.settings = new Settings(this.spec.properties);
     this.directory = join(jobsDirectory, jobId);
     this.filesDirectory = join(this.directory, 'files');
+    this.lastingDirectory = join(this.directory, 'lasting');
   }
 
   /** The first attempt fetches the files for all. If that fails, a later one tries again. */
   localize(fs: FileSystem, archives: ArchiveCache, account: TaskAccount): Promise<void> {
-    this.localized ??= localize(this, fs, archives, account).catch((error: unknown) => {
+    const prepare = async (): Promise<void> => {
+      await localize(this, fs, archives, account);
+      await mkdir(this.lastingDirectory, { recursive: true, mode: 0o700 });
+      await account.handOver(this.lastingDirectory);
+    };
+    this.localized ??= prepare().catch((error: unknown) => {
       this.localized = undefined;
       throw error;
     });

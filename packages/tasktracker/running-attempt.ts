@@ -60,7 +60,7 @@ export class RunningAttempt {
     readonly job: HostedJob,
     private readonly launch: { assignment: proto.Assignment; credential: string },
     private readonly host: AttemptHost,
-    private readonly onProgress: (progress: proto.AttemptProgress) => void,
+    private readonly tell: (report: proto.TrackerReport) => void,
   ) {
     this.assignment = launch.assignment;
     this.directory = join(job.directory, this.assignment.attemptId);
@@ -91,6 +91,10 @@ export class RunningAttempt {
 
   abort(reason: proto.Failure): void {
     this.aborted.abort(reason);
+  }
+
+  grantCommit(): void {
+    this.running?.child.send('grant');
   }
 
   /** Holds the attempt to its limits. */
@@ -134,22 +138,24 @@ export class RunningAttempt {
     });
     await Promise.all([account.handOver(directory), account.handOver(scratchDirectory)]);
 
-    const { properties, streaming, environment: chosen } = job.spec;
+    const { properties, streaming, java, environment: chosen } = job.spec;
     const environment = {
       TMPDIR: temporaryDirectory,
       ...chosen,
       PATH: [host.taskPath, chosen.PATH ?? process.env.PATH].filter(Boolean).join(delimiter),
       ...(connectionFile && { HOWDAH_TASK_CONNECTION: connectionFile }),
     };
-    const { filesDirectory } = job;
+    const { filesDirectory, lastingDirectory } = job;
     return {
       assignment,
       properties,
       streaming,
+      java,
       environment,
       filesDirectory,
       workDirectory,
       scratchDirectory,
+      lastingDirectory,
       connectionFile,
       runs,
     };
@@ -202,7 +208,9 @@ export class RunningAttempt {
   private hear(message: ChildMessage, limits: AttemptLimits, settle: (outcome: Outcome) => void): void {
     if (message.progress.activity !== this.progress.activity) limits.noteActivity();
     this.progress = message.progress;
-    if (message.type === 'progress') this.onProgress(this.report());
+    const { attemptId } = this.assignment;
+    if (message.type === 'progress') this.tell({ progress: this.report() });
+    else if (message.type === 'commit') this.tell({ grantRequest: { attemptId, repeatable: message.repeatable } });
     else settle(message.type === 'done' ? { result: message.result } : { failure: message.failure });
   }
 

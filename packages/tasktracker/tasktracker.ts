@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { AwakeClock, HowdahError, machineSlots, Mailbox, systemClock } from '#base';
 import type { Settings } from '#config';
 import { failure } from '#engine';
-import { required, type Logger, type proto } from '#rpc';
+import { metric, metricBy, required, Tally, type Logger, type proto } from '#rpc';
 import { ArchiveCache } from './archive-cache.ts';
 import { ChildPool } from './child-pool.ts';
 import { HostedJob } from './hosted-job.ts';
@@ -38,6 +38,7 @@ export class TaskTracker {
   private readonly attempts = new Map<string, { attempt: RunningAttempt; finished: Promise<void> }>();
   /** Clean-ups under way, which `stop` waits for. */
   private readonly chores = new Set<Promise<void>>();
+  private readonly endedAttempts = new Tally('succeeded', 'failed', 'killed');
   private reports = new Mailbox<proto.TrackerReport>();
   private readonly heartbeat = setInterval(() => this.beat(), HEARTBEAT_MS);
 
@@ -79,6 +80,21 @@ export class TaskTracker {
     return job.mapOutputs.serve(request);
   }
 
+  metrics(): proto.Metric[] {
+    const mapOutputBytes = [...this.jobs.values()].reduce((sum, { mapOutputs }) => sum + mapOutputs.bytes, 0);
+    return [
+      metric('howdah_tasktracker_slots', 'Tasks that can run at once.', this.slots),
+      metric('howdah_tasktracker_busy_slots', 'Attempts that are running.', this.attempts.size),
+      metricBy('outcome', 'howdah_tasktracker_ended_attempts_total', 'Attempts that have ended.', this.endedAttempts),
+      metric('howdah_tasktracker_map_output_bytes', 'Map output kept for reducers.', mapOutputBytes),
+      metric(
+        'howdah_tasktracker_isolates_tasks',
+        'Whether tasks run under accounts of their own.',
+        this.attemptHost.accounts.isolates,
+      ),
+    ];
+  }
+
   async stop(): Promise<void> {
     clearInterval(this.heartbeat);
     this.reports.close();
@@ -88,12 +104,21 @@ export class TaskTracker {
     this.attemptHost.accounts.close();
   }
 
-  private obey({ welcome, brief, launch, killAttempt, releaseJob, releaseMapOutputs }: proto.TrackerCommand): void {
+  private obey({
+    welcome,
+    brief,
+    launch,
+    killAttempt,
+    grantCommit,
+    releaseJob,
+    releaseMapOutputs,
+  }: proto.TrackerCommand): void {
     if (welcome) this.isConnected = true;
     if (brief && !this.jobs.has(brief.jobId))
       this.jobs.set(brief.jobId, new HostedJob(brief, this.options.jobsDirectory));
     if (launch) this.launch(required(launch.assignment, 'assignment'), launch.credential);
     if (killAttempt) this.attempts.get(killAttempt)?.attempt.abort(KILLED);
+    if (grantCommit) this.attempts.get(grantCommit)?.attempt.grantCommit();
     if (releaseJob) this.inBackground(this.release(releaseJob));
     if (releaseMapOutputs) this.inBackground(this.jobs.get(releaseMapOutputs)?.releaseMapOutputs());
   }
@@ -101,11 +126,12 @@ export class TaskTracker {
   private launch(assignment: proto.Assignment, credential: string): void {
     const { reports } = this;
     const job = required(this.jobs.get(assignment.jobId), 'briefing before its launch');
-    const attempt = new RunningAttempt(job, { assignment, credential }, this.attemptHost, (progress) =>
-      reports.push({ progress }),
+    const attempt = new RunningAttempt(job, { assignment, credential }, this.attemptHost, (report) =>
+      reports.push(report),
     );
     const finished = attempt.run().then((end) => {
       this.attempts.delete(assignment.attemptId);
+      this.endedAttempts.add(end.failure === KILLED ? 'killed' : end.failure ? 'failed' : 'succeeded');
       reports.push({ end });
       this.inBackground(attempt.tidy());
     });

@@ -32,12 +32,12 @@ export async function installHadoop(): Promise<HadoopInstallation> {
   };
 }
 
-async function fetchJars(directory: string): Promise<void> {
+export async function fetchJars(directory: string, pom = join(import.meta.dirname, 'pom.xml')): Promise<void> {
   requirePrograms('Installing Hadoop', ['mvn']);
   await new Command('mvn', [
     '--batch-mode',
     '--quiet',
-    `--file=${join(import.meta.dirname, 'pom.xml')}`,
+    `--file=${pom}`,
     `-Dhadoop.version=${HADOOP_VERSION}`,
     `-Dhadoop.tools.version=${TOOLS_VERSION}`,
     '-DincludeScope=runtime',

@@ -76,7 +76,10 @@ function asOptions(settings: Settings): string[] {
 }
 
 /** Returns the command that runs the compiled program. */
-async function compileCallers(hadoop: HadoopCluster, directory: string): Promise<Command> {
+export async function compileCallers(
+  hadoop: Pick<HadoopCluster, 'installation' | 'java'>,
+  directory: string,
+): Promise<Command> {
   requirePrograms("Calling Hadoop's client library", ['javac']);
   const { classPath } = hadoop.installation;
   const source = join(import.meta.dirname, 'Callers.java');

@@ -2,7 +2,7 @@ import type { proto } from '#rpc';
 
 // Ids have Hadoop's shape, since clients pick them out of logs.
 
-const KIND_LETTERS: Record<proto.TaskKind, string> = { SETUP: 's', MAP: 'm', REDUCE: 'r' };
+const KIND_LETTERS: Record<proto.TaskKind, string> = { SETUP: 's', MAP: 'm', REDUCE: 'r', COMMIT: 'c', ABORT: 'a' };
 
 export function taskIdOf(jobId: string, kind: proto.TaskKind, number: number): string {
   return `${jobId.replace('job', 'task')}_${KIND_LETTERS[kind]}_${String(number).padStart(6, '0')}`;

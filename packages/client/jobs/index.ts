@@ -9,5 +9,6 @@ export * from './job-module.ts';
 export * from './job-service.ts';
 export * from './native-classes.ts';
 export * from './plan-step.ts';
+export { Shipper } from './shipping.ts';
 export * from './splittable.ts';
 export * from './submit.ts';

@@ -1,8 +1,23 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Properties } from '#config';
+import type { ClusterAddresses } from '#rpc';
 
 // What the JVM of a job's driver and those of its tasks have in common.
+
+/** Below a user's home directory, where the files of each job wait while it runs. */
+export const JAVA_STAGING = '.staging';
+
+/** The names under which a job ships what the adapter needs. */
+export const JAVA_FILES = {
+  runtime: '.howdah-java',
+  /** In the runtime. */
+  sharedClasses: 'tasks.jsa',
+  jar: 'job.jar',
+  configuration: 'job.xml',
+  splits: '.job.split',
+  secrets: '.job.secrets',
+} as const;
 
 export const JAVA_REMEDY = 'Install Java 17 or 21 (Debian: apt install default-jdk-headless)';
 
@@ -19,6 +34,22 @@ export function jarsIn(directory: string): string[] {
     .filter((name) => /\.jar$/i.test(name))
     .sort()
     .map((name) => join(directory, name));
+}
+
+/** A JVM that the archive does not suit, such as one of another build, starts without it and says nothing. */
+export function sharedClassesOptions(archive: string): string[] {
+  return [`-XX:SharedArchiveFile=${archive}`, '-Xshare:auto', '-Xlog:cds*=off', '-XX:-UsePerfData'];
+}
+
+/** These make Hadoop's client go to this machine's gateway, and show it the credential in that file. */
+export function gatewayProperties({ fileSystemUri, namenode }: ClusterAddresses, credentialFile: string): Properties {
+  return {
+    'fs.hdfs.impl': 'org.apache.hadoop.hdfs.GatewayFileSystem',
+    'fs.AbstractFileSystem.hdfs.impl': 'org.apache.hadoop.hdfs.GatewayFileSystem$ForFileContext',
+    'howdah.gateway.uri': fileSystemUri,
+    'howdah.gateway.cluster.hosts': namenode.replace(/:\d+$/, ''),
+    'howdah.gateway.credential.file': credentialFile,
+  };
 }
 
 /** The files by which a JVM that has them on its class path takes these settings, and logs to stderr. */
@@ -39,6 +70,7 @@ log4j.appender.console.layout=org.apache.log4j.PatternLayout
 log4j.appender.console.layout.ConversionPattern=%d{ISO8601} %p %c{2}: %m%n
 log4j.logger.org.apache.hadoop=${hadoopLogLevel}
 log4j.logger.org.apache.hadoop.conf.Configuration.deprecation=WARN
+log4j.logger.org.apache.hadoop.mapred.JobConf=WARN
 log4j.logger.org.apache.hadoop.util.NativeCodeLoader=ERROR
 `;
   // Hadoop reads each part's defaults after the site file of the part before, so each must say it all.

@@ -27,8 +27,12 @@ export class JobClient implements JobService {
     this.jobtracker = connection.channels.client(JobTrackerService, connection.addresses.jobtracker, connection.caller);
   }
 
-  submit(spec: proto.JobSpec): Promise<proto.JobStatus> {
-    const request = { requestId: randomUUID(), spec };
+  async newJobId(): Promise<string> {
+    return (await this.patiently(() => this.jobtracker.call('NewJobId', {}))).jobId;
+  }
+
+  submit(spec: proto.JobSpec, chosen?: proto.SubmitterChoicesInit): Promise<proto.JobStatus> {
+    const request = { requestId: randomUUID(), spec, chosen };
     return this.patiently(() => this.jobtracker.call('SubmitJob', request, SUBMIT_TIMEOUT_MS));
   }
 

@@ -15,11 +15,17 @@ export type Shipment = Pick<proto.JobSpec, 'files' | 'uploadDirectory'>;
 
 /** Gathers the files that tasks find in their working directory. */
 export class Shipper {
-  private readonly shipment: Shipment = { files: [], uploadDirectory: '' };
+  private readonly shipment: Shipment;
   private readonly sourceByName = new Map<string, string>();
   private inlineBytes = 0;
 
-  constructor(private readonly fileSystems: FileSystems) {}
+  /** Without an `uploadDirectory`, one is made if it is needed. */
+  constructor(
+    private readonly fileSystems: FileSystems,
+    uploadDirectory = '',
+  ) {
+    this.shipment = { files: [], uploadDirectory };
+  }
 
   /** Hands the shipment to `submit`. If that is refused, nothing that was uploaded stays behind. */
   async ship<T>(

@@ -1,4 +1,5 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { HowdahError } from '#base';
@@ -79,18 +80,24 @@ function submit(
   program: Pick<proto.JobSpec, 'name' | 'steps' | 'streaming'>,
 ): Promise<proto.JobStatus> {
   const settings = service.settings.with(options.properties ?? {});
-  const inherited = Object.entries(process.env).filter(([name]) => INHERITED_VARIABLES.test(name));
   return shipper.ship(options.files ?? [], options.archives ?? [], async (shipment) =>
     service.submit({
       ...program,
       ...shipment,
+      java: null,
       name: settings.get('jobName') || program.name,
       output: jobPath(service, options.output),
       overwrite: options.overwrite ?? false,
       properties: settings.toProperties(),
-      environment: { ...(Object.fromEntries(inherited) as Properties), ...options.environment },
+      environment: { ...inheritedVariables(), ...options.environment },
     }),
   );
+}
+
+export function inheritedVariables(): Properties {
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => INHERITED_VARIABLES.test(name)),
+  ) as Properties;
 }
 
 /** What the JobTracker needs to know of a job's steps. It never runs their code. */
@@ -124,6 +131,8 @@ async function evaluate(bundle: Buffer): Promise<Job> {
     await writeFile(join(directory, BUNDLE_NAME), bundle);
     return loadJob(join(directory, BUNDLE_NAME));
   } finally {
+    // A gateway submits for as long as it runs.
+    delete createRequire(import.meta.url).cache[join(directory, BUNDLE_NAME)];
     await rm(directory, { recursive: true });
   }
 }

@@ -1,6 +1,6 @@
 import { KIB } from '#base';
 import { attemptIdOf, taskIdOf } from '#client';
-import { namesOf, SETTINGS, type Properties } from '#config';
+import { namesOf, SETTINGS, type Properties, type Settings } from '#config';
 import type { proto } from '#rpc';
 import type { Attempt } from '../attempt.ts';
 
@@ -47,12 +47,16 @@ export function scriptEnvironment(attempt: Attempt, explicit: Properties, split?
     expose(namesOf(name), limit < 0 ? value : value.slice(0, limit));
   for (const [name, oldName, value] of taskFacts(attempt, split)) expose([name, oldName], String(value));
   const inherited = { ...environment, ...explicit };
-  return { ...inherited, ...variablesOfSettings(attempt, inherited) };
+  return { ...inherited, ...variablesOfSettings(attempt.settings, attempt.assignment.kind, inherited) };
 }
 
 /** Those of `mapreduce.map.env` and its kin: a list in the property itself, or one in each `mapreduce.map.env.NAME`. */
-function variablesOfSettings({ settings, assignment }: Attempt, inherited: NodeJS.ProcessEnv): Properties {
-  const key = assignment.kind === 'MAP' ? 'mapVariables' : 'reduceVariables';
+export function variablesOfSettings(
+  settings: Settings,
+  kind: proto.TaskKind,
+  inherited: NodeJS.ProcessEnv,
+): Properties {
+  const key = kind === 'MAP' ? 'mapVariables' : 'reduceVariables';
   const prefix = `${SETTINGS[key].name}.`;
   const listed = [...(settings.get(key) || settings.get('taskVariables')).matchAll(/(?:^|,)\s*(\w+)=([^,]*)/g)];
   const named = Object.entries(settings.toProperties()).filter(([name]) => name.startsWith(prefix));

@@ -16,6 +16,7 @@ const hadoop = (name: string, version = HADOOP_VERSION): string => `org.apache.h
 const REQUIRED = [
   ...['annotations', 'auth', 'common', 'hdfs-client', 'yarn-api', 'yarn-common'].map((name) => hadoop(name)),
   ...['mapreduce-client-common', 'mapreduce-client-core'].map((name) => hadoop(name)),
+  ...TOOLS.map((name) => hadoop(name, TOOLS_VERSION)),
   'org.apache.hadoop.thirdparty:hadoop-shaded-guava:1.5.0',
   'org.apache.hadoop.thirdparty:hadoop-shaded-protobuf_3_25:1.5.0',
   'ch.qos.reload4j:reload4j:1.2.22',
@@ -51,11 +52,7 @@ const REQUIRED = [
 ];
 
 /** A folder may lack these. Jobs of the Hadoop 2 years expect commons-lang. */
-const OPTIONAL = [
-  'at.yawk.lz4:lz4-java:1.10.4',
-  'commons-lang:commons-lang:2.6',
-  ...TOOLS.map((name) => hadoop(name, TOOLS_VERSION)),
-];
+const OPTIONAL = ['at.yawk.lz4:lz4-java:1.10.4', 'commons-lang:commons-lang:2.6'];
 
 const JARS = [...REQUIRED, ...OPTIONAL].map((coordinates) => {
   const [group, artifact, version] = coordinates.split(':') as [string, string, string];
@@ -84,10 +81,10 @@ export async function findJars(source: string): Promise<{ path: string; tool: To
     throw localFault(error, source);
   });
   const found = JARS.map((jar) => {
-    const { group, artifact, version, isRequired } = jar;
+    const { artifact, version } = jar;
     const anyVersion = new RegExp(`^${artifact.replaceAll('.', '\\.')}-\\d[\\w.]*(-jre)?\\.jar$`);
     const exact = paths.find((path) => basename(path) === `${artifact}-${version}.jar`);
-    const isPinned = isRequired && group === 'org.apache.hadoop';
+    const isPinned = version === HADOOP_VERSION;
     return { ...jar, path: exact ?? paths.find((path) => !isPinned && anyVersion.test(basename(path))) };
   });
   const missing = found.filter(({ isRequired, path }) => isRequired && path === undefined);

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { HowdahError, installedPath } from '#base';
+import { JAVA_FILES } from '#client';
 import { HADOOP_VERSION, Home, howdahCommand } from '#cluster';
 
 /** Apache's jars of ready-made jobs. They stay off the class path, as on Hadoop. */
@@ -12,11 +13,19 @@ export type Tool = (typeof TOOLS)[number];
 export class JavaInstallation {
   /** Apache's jars and the adapter. */
   readonly lib: string;
-  /** Written last, with the digest of the adapter that was compiled. */
+  /** What workers need, as one archive. */
+  readonly runtime: string;
+  /** The JVM's archives of the classes that a driver and a task load. */
+  readonly driverClasses: string;
+  readonly taskClasses: string;
+  /** Holds the digest of the adapter that was compiled. */
   readonly stamp: string;
 
   constructor(readonly root = resolve(process.env.HOWDAH_JAVA_DIR || new Home().path('java'))) {
     this.lib = join(root, 'lib');
+    this.runtime = join(root, 'runtime.tar');
+    this.driverClasses = join(root, 'driver.jsa');
+    this.taskClasses = join(root, JAVA_FILES.sharedClasses);
     this.stamp = join(root, 'adapter.sha256');
   }
 

@@ -11,6 +11,7 @@ It all goes to HOWDAH_JAVA_DIR, by default the directory java in HOWDAH_HOME.`;
 /** `howdah java` */
 export async function runJavaTool(args: readonly string[]): Promise<number> {
   const [command, option, folder, ...surplus] = args.flatMap((word) => word.split(/(?<=^--from)=/));
+  if (command === 'bridge') return (await import('./bridge.ts')).runBridge();
   if (args.some((word) => /^--?h(elp)?$/.test(word))) {
     print(USAGE);
     return 0;

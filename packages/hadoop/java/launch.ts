@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { basename, delimiter, join } from 'node:path';
 import { HowdahError } from '#base';
-import { jarsIn, JAVA_REMEDY, javaProgram } from '#client';
+import { jarsIn, JAVA_REMEDY, javaProgram, sharedClassesOptions } from '#client';
 import { Home } from '#cluster';
 import { print, say } from '../terminal.ts';
 import { JavaInstallation } from './installation.ts';
@@ -36,10 +36,11 @@ export function runJar(path: string, args: readonly string[]): Promise<number> {
 
 /** `hadoop CLASSNAME` */
 export async function runClass(name: string, args: readonly string[]): Promise<number> {
-  const { lib } = new JavaInstallation().require();
+  const { lib, driverClasses } = new JavaInstallation().require();
   const { HADOOP_OPTS = '', HADOOP_CLIENT_OPTS = '', HADOOP_HEAPSIZE, HADOOP_HEAPSIZE_MAX } = process.env;
   const heap = HADOOP_HEAPSIZE_MAX || HADOOP_HEAPSIZE;
   const options = [
+    ...(existsSync(driverClasses) ? sharedClassesOptions(driverClasses) : []),
     `-Dhadoop.home.dir=${new Home().hadoop()}`,
     ...(heap ? [`-Xmx${heap.replace(/^\d+$/, '$&m')}`] : []),
     ...`${HADOOP_OPTS} ${HADOOP_CLIENT_OPTS}`.split(/\s+/).filter(Boolean),
@@ -55,7 +56,7 @@ export async function runClass(name: string, args: readonly string[]): Promise<n
 
 async function classPathWith(jars: readonly string[]): Promise<string> {
   const { HADOOP_CLASSPATH, HADOOP_USER_CLASSPATH_FIRST } = process.env;
-  const ours = [...jars, await refreshJavaSite(new Home())];
+  const ours = [...jars, await refreshJavaSite(new Home(), new JavaInstallation())];
   const entries = HADOOP_USER_CLASSPATH_FIRST ? [HADOOP_CLASSPATH, ...ours] : [...ours, HADOOP_CLASSPATH];
   return entries.filter(Boolean).join(delimiter);
 }

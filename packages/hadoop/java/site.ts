@@ -1,33 +1,52 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writeFileDurably } from '#base';
+import { installedPath, writeFileDurably } from '#base';
 import { javaConfigurationFiles, localFault } from '#client';
-import { clientSettings, defaultsToLocalFiles, hadoopEnvironment, type Home } from '#cluster';
-import { SETTINGS, type Properties } from '#config';
+import { clientSettings, clusterUrls, defaultsToLocalFiles, type Home } from '#cluster';
+import { SETTINGS, type Properties, type Settings } from '#config';
+import type { JavaInstallation } from './installation.ts';
 
 /** Where Hadoop's own defaults are slow or unsafe. Users' settings override these. */
 const JAVA_DEFAULTS: Properties = {
   'io.file.buffer.size': '131072',
   // Hadoop's default moves files into the output as each task ends, so a crash can mix two attempts.
   'mapreduce.fileoutputcommitter.algorithm.version': '1',
+  // The adapter is told of each change, so asking it costs nothing. It also prints failed attempts itself.
+  'mapreduce.client.completion.pollinterval': '10',
+  'mapreduce.client.progressmonitor.pollinterval': '10',
+  'mapreduce.client.output.filter': 'NONE',
+  'mapreduce.client.submit.file.replication': SETTINGS.replication.default,
+  // Otherwise each submission tries to turn it off.
+  'yarn.app.mapreduce.am.staging-dir.erasurecoding.enabled': 'true',
   [SETTINGS.mergeWidth.name]: SETTINGS.mergeWidth.default,
   [SETTINGS.maxCounters.name]: SETTINGS.maxCounters.default,
 };
+
+export function siteProperties(settings: Settings, fileSystemUri: string): Properties {
+  const isStandalone = defaultsToLocalFiles(settings);
+  return {
+    ...JAVA_DEFAULTS,
+    'mapreduce.framework.name': isStandalone ? 'local' : 'yarn',
+    ...settings.toProperties(),
+    // Howdah takes a unit after it, and Hadoop does not.
+    ...(settings.isSet('taskTimeoutMs') && { [SETTINGS.taskTimeoutMs.name]: String(settings.get('taskTimeoutMs')) }),
+    [SETTINGS.defaultFileSystem.name]: isStandalone ? 'file:///' : fileSystemUri,
+    'howdah.gateway.uri': fileSystemUri,
+  };
+}
 
 /**
  * Returns a directory for the class path, whose site files hold the user's settings and the cluster's real address.
  * The user's own files are never rewritten, so they cannot name a port that `--ports auto` chose.
  */
-export async function refreshJavaSite(home: Home): Promise<string> {
+export async function refreshJavaSite(home: Home, installation: JavaInstallation): Promise<string> {
   const directory = home.path('cache', 'java-site');
-  const settings = clientSettings({ home: home.root });
-  const isStandalone = defaultsToLocalFiles(settings);
+  const variables = ['-uNODE_EXTRA_CA_CERTS', `HOWDAH_HOME=${home.root}`, `HOWDAH_JAVA_DIR=${installation.root}`];
+  const bridge = ['env', ...variables, process.execPath, installedPath('dist/howdah.js'), 'java', 'bridge'];
   const properties = {
-    ...JAVA_DEFAULTS,
-    'mapreduce.framework.name': isStandalone ? 'local' : 'yarn',
-    ...settings.toProperties(),
-    [SETTINGS.defaultFileSystem.name]: isStandalone ? 'file:///' : hadoopEnvironment(home).HOWDAH_HDFS_URL!,
+    ...siteProperties(clientSettings({ home: home.root }), clusterUrls(home).hdfs),
+    'howdah.bridge.command': JSON.stringify(bridge),
   };
   try {
     await mkdir(directory, { recursive: true, mode: 0o700 });

@@ -1,6 +1,6 @@
 import { HowdahError } from '#base';
 import { followJob, printable, submitStreamingJob, type JobService } from '#client';
-import { openJobService } from '#cluster';
+import { clusterUrls, Home, openJobService, trackingUrl } from '#cluster';
 import { SETTINGS, type Properties } from '#config';
 import { parseStreamingArguments, USAGE, type StreamingCommand } from './arguments.ts';
 import { JobLog, log } from './job-log.ts';
@@ -54,7 +54,7 @@ async function run({ job, local, background, verbose, libjars }: StreamingComman
     refuseUnsupported(service.settings, [job.mapper, job.combiner, job.reducer]);
     const submitted = await submitStreamingJob(service, { ...job, properties: pathProperties(service, job) });
     const jobLog = new JobLog();
-    jobLog.submitted(submitted);
+    jobLog.submitted(submitted, local ? undefined : trackingUrl(clusterUrls(new Home()).web, submitted.id));
     if (background) {
       log('INFO', 'streaming.StreamJob', 'Job is running in background.');
     } else {

@@ -1,4 +1,4 @@
-import { applicationIdOf, countersByGroup, explainFailure, JobNews, percentOf, printable } from '#client';
+import { applicationIdOf, countersByGroup, explainFailure, hasEnded, JobNews, percentOf, printable } from '#client';
 import type { proto } from '#rpc';
 
 type Level = 'INFO' | 'WARN' | 'ERROR';
@@ -30,11 +30,12 @@ export class JobLog {
     onWait: (reason) => logJob(`Waiting for ${reason}`),
   });
 
-  submitted({ id, inputFiles, splits }: proto.JobStatus): void {
+  submitted({ id, inputFiles, splits }: proto.JobStatus, url: string | undefined): void {
     log('INFO', 'mapred.FileInputFormat', `Total input files to process : ${inputFiles}`);
     log('INFO', 'mapreduce.JobSubmitter', `number of splits:${splits}`);
     log('INFO', 'mapreduce.JobSubmitter', `Submitting tokens for job: ${id}`);
     log('INFO', 'impl.YarnClientImpl', `Submitted application ${applicationIdOf(id)}`);
+    if (url) logJob(`The url to track the job: ${url}`);
     logJob(`Running job: ${id}`);
     logJob(`Job ${id} running in uber mode : false`);
   }
@@ -43,22 +44,30 @@ export class JobLog {
     const progress = ` map ${percentOf(status.maps)}% reduce ${percentOf(status.reduces)}%`;
     if (progress !== this.progress) logJob(progress);
     this.progress = progress;
-    this.news.take(status);
+    this.troubles(status);
   }
 
-  ended({ id, state, failure, counters }: proto.JobStatus): void {
-    if (state === 'SUCCEEDED') {
-      logJob(`Job ${id} completed successfully`);
-    } else if (failure?.attemptId) {
-      const taskId = failure.attemptId.replace(/^attempt(.*)_\d+$/, 'task$1');
-      const failedReduces = Number(taskId.includes('_r_'));
+  /** Failed attempts and long waits. */
+  troubles(status: proto.JobStatus): void {
+    const { failure } = status;
+    this.news.take(status);
+    if (hasEnded(status) && failure?.attemptId)
       logJob(`Task Id : ${failure.attemptId}, Status : FAILED\n${explainFailure(failure)}`);
-      logJob(
-        `Job ${id} failed with state ${state} due to: Task failed ${taskId}\nJob failed as tasks failed. failedMaps:${1 - failedReduces} failedReduces:${failedReduces}`,
-      );
-    } else {
-      logJob(`Job ${id} failed with state ${state} due to: ${failure ? explainFailure(failure) : 'NA'}`);
-    }
+  }
+
+  ended(status: proto.JobStatus): void {
+    const { id, state, counters } = status;
+    if (state === 'SUCCEEDED') logJob(`Job ${id} completed successfully`);
+    else logJob(`Job ${id} failed with state ${state} due to: ${failureInfo(status)}`);
     logJob(formatCounters(counters));
   }
+}
+
+/** Why a job did not succeed, as Hadoop puts it. A failed attempt has been explained already. */
+export function failureInfo({ failure }: proto.JobStatus): string {
+  if (!failure) return 'NA';
+  const taskId = failure.attemptId.replace(/^attempt(.*)_\d+$/, 'task$1');
+  if (!taskId) return explainFailure(failure);
+  const failedReduces = Number(taskId.includes('_r_'));
+  return `Task failed ${taskId}\nJob failed as tasks failed. failedMaps:${1 - failedReduces} failedReduces:${failedReduces}`;
 }

@@ -1,9 +1,9 @@
 import type { Job } from './job.ts';
 import type { Attempt } from './task.ts';
 
-/** Attempts that are being stopped are on their way out, so they count for no one. */
+/** Attempts that are being stopped or are committing are on their way out, so they count for no one. */
 function activeAttempts(job: Job): Attempt[] {
-  return [...job.attempts.values()].filter(({ stopReason }) => stopReason === undefined);
+  return [...job.attempts.all.values()].filter(({ stopReason, task }) => stopReason === undefined && !task.committer);
 }
 
 function slotsByUser(jobs: readonly Job[], slotsOf: (job: Job) => number): Map<string, number> {
@@ -14,13 +14,13 @@ function slotsByUser(jobs: readonly Job[], slotsOf: (job: Job) => number): Map<s
 
 /** The jobs that want a slot, most deserving first: by their user's share, by their own, by priority, and then by age. */
 export function inFairOrder(jobs: readonly Job[]): Job[] {
-  const slots = slotsByUser(jobs, (job) => job.attempts.size);
+  const slots = slotsByUser(jobs, (job) => job.attempts.all.size);
   return jobs
     .filter((job) => job.pendingTasks > 0)
     .sort(
       (a, b) =>
         slots.get(a.user)! - slots.get(b.user)! ||
-        a.attempts.size / a.weight - b.attempts.size / b.weight ||
+        a.attempts.all.size / a.weight - b.attempts.all.size / b.weight ||
         b.weight - a.weight,
     );
 }

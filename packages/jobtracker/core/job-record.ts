@@ -2,9 +2,9 @@ import type { proto } from '#rpc';
 
 /**
  * queued → preparing → running → committing → (preparing, for the next step | ending) → ended.
- * Any phase before `committing` can also go to `ending`.
+ * Any phase before `committing` can also go to `ending`. A Java job that fails goes there by way of `aborting`.
  */
-export type JobPhase = 'queued' | 'preparing' | 'running' | 'committing' | 'ending' | 'ended';
+export type JobPhase = 'queued' | 'preparing' | 'running' | 'committing' | 'aborting' | 'ending' | 'ended';
 
 /** What must be known of a job after a restart, besides its spec, its plan and its finished tasks. */
 export interface JobRecord {
@@ -15,9 +15,11 @@ export interface JobRecord {
   /** How often the JobTracker has restarted under the job. It keeps attempt ids unique. */
   restarts: number;
   /** Tasks are numbered on from one step to the next. */
-  earlierTasks: Record<proto.TaskKind, number>;
+  earlierTasks: Record<'SETUP' | 'MAP' | 'REDUCE', number>;
   earlierCounters: proto.Counter[];
-  /** Decided on entering `ending`, and shown once the job has cleaned up. */
+  /** Set before a Java job's commitJob may begin. */
+  commitJob?: 'repeatable' | 'unrepeatable';
+  /** Decided on entering `aborting` or `ending`, and shown once the job has cleaned up. */
   outcome: 'SUCCEEDED' | 'FAILED' | 'KILLED' | undefined;
 }
 

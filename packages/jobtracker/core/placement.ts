@@ -1,7 +1,7 @@
 import type { Clock } from '#base';
 import type { Task } from './task.ts';
 import type { Locality, TaskSet } from './task-set.ts';
-import type { Tracker, Trackers } from './trackers.ts';
+import { emptierFirst, type Tracker, type Trackers } from './trackers.ts';
 
 /** A host is shunned once this many tasks have failed there and then succeeded elsewhere. */
 const STRIKES_TO_SHUN = 2;
@@ -17,6 +17,8 @@ export class Placement {
   /** When the job first passed up a slot for being far from its data, since it last got one nearby. */
   private holdingOutSinceMs: number | undefined;
   private readonly strikesByHost = new Map<string, number>();
+  /** Those that have the job's files, and probably an idle process with its code. */
+  private readonly warm = new WeakSet<Tracker>();
 
   constructor(
     private readonly trackers: Trackers,
@@ -25,7 +27,8 @@ export class Placement {
   ) {}
 
   /** A job that has had no slot since `starvedSinceMs` has done its waiting already. */
-  choose(tasks: TaskSet, free: readonly Tracker[], starvedSinceMs = Infinity): Choice | undefined {
+  choose(tasks: TaskSet, offered: readonly Tracker[], starvedSinceMs = Infinity): Choice | undefined {
+    const free = offered.toSorted((a, b) => emptierFirst(a, b) || Number(this.warm.has(b)) - Number(this.warm.has(a)));
     const near = this.first(tasks, free, 'host');
     if (near) this.holdingOutSinceMs = undefined;
     const content = near ?? this.first(tasks, free, 'indifferent');
@@ -52,9 +55,10 @@ export class Placement {
   }
 
   /** A task that succeeds shows that its earlier failures were the fault of their hosts. */
-  learnFrom(task: Task, succeededOn: string): void {
+  learnFrom(task: Task, succeededOn: Tracker): void {
+    this.warm.add(succeededOn);
     for (const host of new Set(task.failures.map((failure) => failure.host))) {
-      if (host !== succeededOn) this.strikesByHost.set(host, (this.strikesByHost.get(host) ?? 0) + 1);
+      if (host !== succeededOn.host) this.strikesByHost.set(host, (this.strikesByHost.get(host) ?? 0) + 1);
     }
   }
 

@@ -3,9 +3,9 @@ import type { proto } from '#rpc';
 import type { Task } from './task.ts';
 
 /** Whether a task that has just failed deserves another attempt. */
-export function shouldRetry({ kind, failures }: Task, settings: Settings): boolean {
+export function shouldRetry({ kind, failures, isRepeatable }: Task, settings: Settings): boolean {
   const limit = kind === 'REDUCE' ? 'reduceAttempts' : 'mapAttempts';
-  if (failures.length >= settings.get(limit)) return false;
+  if (!isRepeatable || failures.length >= settings.get(limit)) return false;
   const [previous, latest] = failures.slice(-2);
   return settings.isSet(limit) || latest === undefined || !isSameError(previous!, latest);
 }

@@ -1,15 +1,17 @@
-import type { Clock } from '#base';
+import { Meter, type Clock } from '#base';
 import { jobIdOf } from '#client';
 import { SETTINGS, type Settings } from '#config';
 import { failure } from '#engine';
 import type { proto } from '#rpc';
-import type { Effect } from './effects.ts';
+import type { Effect, Surroundings } from './effects.ts';
 import { inFairOrder, preemptionVictim } from './fair-share.ts';
-import { Job, type Surroundings } from './job.ts';
+import { Job } from './job.ts';
 import type { JobRecord } from './job-record.ts';
 import { admitJobs, enforceRunTime, enforceScratch } from './limits.ts';
 import { summaryOf, type TaskResult } from './task.ts';
 import { Trackers } from './trackers.ts';
+
+const bytesDone = ({ fraction, inputBytes }: proto.AttemptProgress): number => fraction * inputBytes;
 
 /**
  * Every decision of the JobTracker. It does no I/O: each method takes something that happened, and returns what
@@ -19,9 +21,11 @@ export class Scheduler {
   /** The jobs that have not ended, oldest first. */
   private readonly jobs = new Map<string, Job>();
   private readonly world: Surroundings;
+  private readonly processed: Meter;
 
   constructor(clock: Clock, clusterSettings: Settings) {
     this.world = { clock, clusterSettings, trackers: new Trackers(clock, clusterSettings), effects: [] };
+    this.processed = new Meter(clock);
   }
 
   jobSubmitted(record: JobRecord, spec: proto.JobSpec): Effect[] {
@@ -49,7 +53,7 @@ export class Scheduler {
 
   /** A step could not be prepared or committed. */
   jobFailed(jobId: string, reason: proto.Failure): Effect[] {
-    this.jobs.get(jobId)?.end('FAILED', reason);
+    this.jobs.get(jobId)?.fail(reason);
     return this.decide();
   }
 
@@ -81,19 +85,24 @@ export class Scheduler {
     return this.decide();
   }
 
-  trackerReported(trackerId: string, { heartbeat, progress, end }: proto.TrackerReport): Effect[] {
+  trackerReported(trackerId: string, { heartbeat, progress, end, grantRequest }: proto.TrackerReport): Effect[] {
     const tracker = this.world.trackers.get(trackerId);
     if (!tracker) return [];
     tracker.lastHeardMs = this.world.clock.monotonicMs();
     if (heartbeat) tracker.scratchBytesByJob = heartbeat.scratchBytesByJob;
 
     const latest = progress ?? end?.last;
-    const job = latest && this.jobs.get(jobIdOf(latest.attemptId));
-    const attempt = latest && job?.attempts.get(latest.attemptId);
+    const attemptId = (latest ?? grantRequest)?.attemptId ?? '';
+    const job = this.jobs.get(jobIdOf(attemptId));
+    const attempt = job?.attempts.all.get(attemptId);
     if (!job || attempt?.tracker !== tracker) return [];
-    attempt.progress = { ...latest, log: latest.log || attempt.progress.log };
-    if (!end) return [];
-    job.attemptEnded(attempt, end);
+    if (latest) {
+      this.processed.add(bytesDone(latest) - bytesDone(attempt.progress));
+      attempt.progress = { ...latest, log: latest.log || attempt.progress.log };
+    }
+    if (end) job.attemptEnded(attempt, end);
+    else if (grantRequest) job.commitRequested(attempt, grantRequest);
+    else return [];
     return this.decide();
   }
 
@@ -111,7 +120,7 @@ export class Scheduler {
     enforceScratch(jobs, clusterSettings, trackers.all);
     this.fillSlots(jobs);
     this.relieveStarvation(jobs, nowMs);
-    for (const job of jobs) job.launchBackups();
+    for (const job of jobs) job.tick(nowMs);
     return this.decide();
   }
 
@@ -130,12 +139,13 @@ export class Scheduler {
   }
 
   activeAttempts(jobId: string): proto.AttemptSummary[] {
-    return [...(this.jobs.get(jobId)?.attempts.values() ?? [])].map((attempt) => summaryOf(attempt));
+    return [...(this.jobs.get(jobId)?.attempts.all.values() ?? [])].map((attempt) => summaryOf(attempt));
   }
 
   activity(): proto.JobActivityInit {
     return {
       trackers: this.world.trackers.all.map(({ host, slots, attempts }) => ({ host, slots, running: attempts.size })),
+      processed: this.processed.read(),
     };
   }
 
@@ -157,12 +167,12 @@ export class Scheduler {
   /** Fair order only shares slots as they come free, which long tasks could put off for hours. */
   private relieveStarvation(jobs: readonly Job[], nowMs: number): void {
     const patienceMs = this.world.clusterSettings.get('preemptAfterMs');
-    for (const job of inFairOrder(jobs).filter(({ attempts }) => attempts.size === 0)) {
+    for (const job of inFairOrder(jobs).filter(({ attempts }) => attempts.all.size === 0)) {
       job.starvedSinceMs ??= nowMs;
       if (patienceMs === 0 || nowMs - job.starvedSinceMs < patienceMs) continue;
       const [victim, attempt] = preemptionVictim(job, jobs) ?? [];
       if (!victim) continue;
-      victim.stop(attempt!, `Its slot was needed by ${job.id}, which had none.`);
+      victim.attempts.stop(attempt!, `Its slot was needed by ${job.id}, which had none.`);
       // Not again until this slot has had time to come free.
       job.starvedSinceMs = nowMs - patienceMs / 2;
     }
@@ -180,7 +190,7 @@ export class Scheduler {
       const limit = this.world.clusterSettings.get('userRunningJobs');
       return `another job of ${job.user} to end: ${limit} may run at once (${SETTINGS.userRunningJobs.name})`;
     }
-    if (job.pendingTasks === 0 || job.attempts.size > 0) return job.blockedBy;
+    if (job.pendingTasks === 0 || job.attempts.all.size > 0) return job.blockedBy;
     const slots = this.world.trackers.all.reduce((sum, tracker) => sum + tracker.slots, 0);
     if (slots === 0) return 'a TaskTracker: none is connected (`howdah start` brings back any that died)';
     return this.world.trackers.free().length > 0

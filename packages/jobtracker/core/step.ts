@@ -1,11 +1,12 @@
 import { taskIdOf } from '#client';
 import type { proto } from '#rpc';
 import { Counters } from './counters.ts';
-import type { Effect, Winners } from './effects.ts';
+import type { Effect, Surroundings, Winners } from './effects.ts';
 import type { JobRecord } from './job-record.ts';
+import { Staging } from './staging.ts';
 import { Task, type TaskResult } from './task.ts';
 import { TaskSet } from './task-set.ts';
-import type { Trackers } from './trackers.ts';
+import type { Tracker } from './trackers.ts';
 
 /**
  * One step of a job: its setup, then its maps, then its reducers. Reducers start only when every map is done,
@@ -15,36 +16,45 @@ export class Step {
   readonly sets: Record<proto.TaskKind, TaskSet>;
   /** Of the results that stand. */
   readonly counters = new Counters();
+  readonly index: number;
+  /** The attempts that a Java job's committer should clean up after. */
+  readonly abandoned: string[] = [];
+  /** What that committer is told of the job. */
+  outcome: proto.JobState = 'SUCCEEDED';
   private readonly jobId: string;
-  private readonly index: number;
+  private readonly effects: Effect[];
 
   constructor(
     { status, earlierTasks }: JobRecord,
+    private readonly spec: proto.JobSpec,
     private readonly plan: proto.StepPlan,
-    totalOrder: boolean,
     saved: ReadonlyMap<string, TaskResult>,
-    trackers: Trackers,
-    private readonly effects: Effect[],
+    { trackers, effects }: Surroundings,
   ) {
     this.jobId = status.id;
     this.index = status.step;
-    const setOf = (kind: proto.TaskKind, length: number): TaskSet => {
+    this.effects = effects;
+    const setOf = (kind: proto.TaskKind, length: number, first = 0): TaskSet => {
       const hostsOf = (index: number): string[] => (kind === 'MAP' ? plan.maps[index]!.hosts : []);
       const taskAt = (index: number): Task =>
-        new Task(taskIdOf(status.id, kind, earlierTasks[kind] + index), kind, index, hostsOf(index));
+        new Task(taskIdOf(status.id, kind, first + index), kind, index, hostsOf(index));
       return new TaskSet(
         Array.from({ length }, (_, index) => taskAt(index)),
         trackers,
       );
     };
+    const samples = spec.steps[this.index]!.totalOrder && plan.reducers > 1;
     this.sets = {
-      SETUP: setOf('SETUP', totalOrder && plan.reducers > 1 ? 1 : 0),
-      MAP: setOf('MAP', plan.maps.length),
-      REDUCE: setOf('REDUCE', plan.reducers),
+      SETUP: setOf('SETUP', spec.java || samples ? 1 : 0, earlierTasks.SETUP),
+      MAP: setOf('MAP', plan.maps.length, earlierTasks.MAP),
+      REDUCE: setOf('REDUCE', plan.reducers, earlierTasks.REDUCE),
+      COMMIT: setOf('COMMIT', spec.java ? 1 : 0),
+      ABORT: setOf('ABORT', spec.java ? 1 : 0),
     };
     // A saved map output may be gone by now. The first reducer that fails to fetch it will say so.
     for (const task of Object.values(this.sets).flatMap(({ tasks }) => tasks)) {
-      if (saved.has(task.id)) this.stand(task, saved.get(task.id)!);
+      task.accepted = saved.get(task.id);
+      if (task.accepted && !task.accepted.superseded) this.stand(task, task.accepted);
     }
   }
 
@@ -57,6 +67,13 @@ export class Step {
   /** The tasks whose files are the step's output. */
   get writers(): TaskSet {
     return this.plan.reducers > 0 ? this.sets.REDUCE : this.sets.MAP;
+  }
+
+  /** Whether all the output has been written, counting what maps wrote on the side. */
+  get isFinished(): boolean {
+    const { SETUP, MAP } = this.sets;
+    if (!this.writers.isComplete || (this.spec.java && !SETUP.isComplete)) return false;
+    return !MAP.tasks.some(({ accepted }) => accepted?.superseded);
   }
 
   /** The maps whose output is on a tracker's disk, and so can be lost. */
@@ -83,6 +100,17 @@ export class Step {
       this.effects.push({ kind: 'saveTask', jobId: this.jobId, taskId: task.id, result: undefined });
   }
 
+  withdrawOutputOn({ id }: Tracker): void {
+    for (const task of this.mapsWithOutput) if (task.result!.trackerId === id) this.withdraw(task);
+  }
+
+  /** A map that runs again is about to replace what it committed before, so now it has to finish. */
+  supersede(task: Task): void {
+    if (task.kind !== 'MAP' || !task.accepted) return;
+    task.accepted = { ...task.accepted, superseded: true };
+    this.effects.push({ kind: 'saveTask', jobId: this.jobId, taskId: task.id, result: task.accepted });
+  }
+
   /** Once the reducers are done, a map whose output was lost after they had read it counts as done again. */
   settle(): void {
     for (const task of this.sets.MAP.tasks) if (!task.result) this.stand(task, task.accepted!);
@@ -93,7 +121,8 @@ export class Step {
     return { writers: attemptsOf(this.writers.tasks), feeders: attemptsOf(this.mapsWithOutput) };
   }
 
-  assignmentOf({ id, kind, index }: Task, attemptId: string, outputDirectory: string): proto.Assignment {
+  assignmentOf({ id, kind, index }: Task, attemptId: string): proto.Assignment {
+    const { java, output } = this.spec;
     const { maps, reducers } = this.plan;
     const mapResults = kind === 'REDUCE' ? this.sets.MAP.tasks.map(({ result }) => result!) : [];
     return {
@@ -104,10 +133,15 @@ export class Step {
       step: this.index,
       index,
       reducers,
-      splits: kind === 'SETUP' ? maps.flatMap(({ splits }) => splits) : kind === 'MAP' ? maps[index]!.splits : [],
+      splits:
+        kind === 'SETUP' && !java ? maps.flatMap(({ splits }) => splits) : kind === 'MAP' ? maps[index]!.splits : [],
       setupResult: Buffer.from(this.sets.SETUP.tasks[0]?.result?.setupResult ?? '', 'base64'),
       mapOutputs: mapResults.map((result) => ({ attemptId: result.attemptId, trackerAddress: result.trackerAddress })),
-      outputDirectory,
+      outputDirectory: java ? '' : new Staging(this.jobId, output).attempt(attemptId),
+      ending:
+        kind === 'COMMIT' || kind === 'ABORT'
+          ? { outcome: this.outcome, abandonedAttempts: [...this.abandoned] }
+          : null,
     };
   }
 

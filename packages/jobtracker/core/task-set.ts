@@ -49,6 +49,7 @@ export class TaskSet {
   /** The attempt no longer counts. If that leaves its task with nothing, the task goes first in line. */
   ended(attempt: Attempt): void {
     const { task } = attempt;
+    if (task.committer === attempt) task.committer = undefined;
     if (!task.running.delete(attempt) || task.running.size > 0) return;
     this.running.delete(task);
     if (task.isPending) this.enqueue(task);

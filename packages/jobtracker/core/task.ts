@@ -11,6 +11,8 @@ export interface TaskResult {
   outputDigest: number;
   /** Base64. */
   setupResult: string;
+  /** A later attempt has been let commit, so the files of this one may be gone. */
+  superseded?: true;
 }
 
 export class Task {
@@ -21,6 +23,9 @@ export class Task {
   result: TaskResult | undefined;
   /** The latest result, even if its output has been lost since. Reducers may have read it by then. */
   accepted: TaskResult | undefined;
+  /** The running attempt that has been chosen to commit. */
+  committer: Attempt | undefined;
+  isRepeatable = true;
   attemptsStarted = 0;
   fetchFailures = 0;
 
@@ -34,6 +39,10 @@ export class Task {
   get isPending(): boolean {
     return this.result === undefined && this.running.size === 0;
   }
+}
+
+export function handlesRecords({ kind }: Task): boolean {
+  return kind === 'MAP' || kind === 'REDUCE';
 }
 
 export interface Attempt {

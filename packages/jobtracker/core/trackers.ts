@@ -14,6 +14,10 @@ export interface Tracker {
   scratchBytesByJob: Readonly<Record<string, number>>;
 }
 
+export function emptierFirst(a: Tracker, b: Tracker): number {
+  return a.attempts.size / a.slots - b.attempts.size / b.slots;
+}
+
 /** The TaskTrackers that are connected now. */
 export class Trackers {
   private readonly byId = new Map<string, Tracker>();
@@ -40,7 +44,7 @@ export class Trackers {
 
   /** The emptiest first, which spreads a job over the cluster. */
   free(): Tracker[] {
-    return [...this.withFreeSlots].sort((a, b) => a.attempts.size / a.slots - b.attempts.size / b.slots);
+    return [...this.withFreeSlots].sort(emptierFirst);
   }
 
   add({ trackerId: id, host, address, slots }: proto.TrackerHello): void {
