@@ -275,7 +275,7 @@ const PER_CLUSTER = {
     name: 'howdah.jobtracker.submitters',
     type: text,
     default: '',
-    meaning: "Users besides the cluster's owner who may submit jobs, separated by commas.",
+    meaning: 'Users besides the owner who may submit jobs to a local cluster, and are trusted with its account.',
   },
   userRunningJobs: {
     name: 'howdah.jobtracker.user.running.jobs',

@@ -13,7 +13,7 @@ import { programOf, runAttempt } from './run-attempt.ts';
 
 const PROGRESS_INTERVAL_MS = 250;
 
-const channels = new Channels();
+let channels: Channels | undefined;
 // Taken now, and hidden, so that a library in the job does not mistake the tracker for a parent of its own.
 const send: (message: ChildMessage) => void = process.send!.bind(process);
 process.send = undefined;
@@ -24,10 +24,10 @@ const readConnection = (path: string): TaskConnection => JSON.parse(readFileSync
 
 function fileSystemOf({ connectionFile }: AttemptRequest, reporter: Reporter): FileSystem {
   if (connectionFile === undefined) return new LocalFileSystem();
-  const { properties, ...identity } = readConnection(connectionFile);
+  const { properties, dialing, ...identity } = readConnection(connectionFile);
   return new Dfs({
     ...identity,
-    channels,
+    channels: (channels ??= new Channels(dialing)),
     settings: new Settings(properties),
     onWait: (reason) => reporter.setNote(reason),
   });

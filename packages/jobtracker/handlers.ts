@@ -26,9 +26,17 @@ export function jobTrackerHandlers(
       .map((user) => user.trim()),
   ];
 
+  // Where users can join, only the roll counts, since the NameNode has the owner's consent for each name on it.
+  const maySubmit = (user: string): boolean =>
+    authority.roll
+      ? user === authority.owner || !!authority.roll.userNamed(user)?.maySubmit
+      : submitters.includes(user);
+
   function submitter(caller: Identity): string {
-    if (caller.kind === 'user' && submitters.includes(caller.user)) return caller.user;
-    const remedy = `The cluster's owner can name those who may in ${SETTINGS.submitters.name}`;
+    if (caller.kind === 'user' && maySubmit(caller.user)) return caller.user;
+    const remedy = authority.roll
+      ? "The cluster's owner can allow it with: howdah admin user add NAME --submit"
+      : `The cluster's owner can name those who may in ${SETTINGS.submitters.name}`;
     throw new HowdahError('PERMISSION_DENIED', `${describeIdentity(caller)} may not submit jobs. ${remedy}.`);
   }
 

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { AwakeClock, HowdahError, machineSlots, Mailbox, systemClock } from '#base';
-import type { Settings } from '#config';
+import { rackOf, type Settings } from '#config';
 import { failure } from '#engine';
 import { metric, metricBy, required, Tally, type Logger, type proto } from '#rpc';
 import { ArchiveCache } from './archive-cache.ts';
@@ -15,6 +16,7 @@ import { NO_ISOLATION, type TaskAccounts } from './task-account.ts';
 const HEARTBEAT_MS = 1000;
 /** A job's client is still finishing when the job is released, and should not have to share the cores. */
 const WARM_UP_DELAY_MS = 50;
+const DRAIN_POLL_MS = 100;
 const KILLED = failure('MACHINE', 'The attempt was killed.');
 
 export interface TaskTrackerOptions extends Pick<AttemptHost, 'address' | 'fetchSegments' | 'access'> {
@@ -31,6 +33,7 @@ export type JobTrackerLink = (reports: AsyncIterable<proto.TrackerReport>) => As
 /** Runs what a JobTracker sends, whatever carries their messages. It keeps nothing across a restart. */
 export class TaskTracker {
   isConnected = false;
+  private isDraining = false;
   private readonly id = randomUUID();
   private readonly slots: number;
   private readonly attemptHost: AttemptHost;
@@ -60,10 +63,11 @@ export class TaskTracker {
 
   /** Obeys one JobTracker stream until it ends. Attempts end with it, since they will be given to others. */
   async follow(link: JobTrackerLink): Promise<void> {
-    const { host, address } = this.options;
+    const { host, address, settings } = this.options;
+    const rack = rackOf(settings, host);
     this.reports = new Mailbox();
     this.reports.push({
-      hello: { trackerId: this.id, host, address, slots: this.slots, jobIds: [...this.jobs.keys()] },
+      hello: { trackerId: this.id, host, rack, address, slots: this.slots, jobIds: [...this.jobs.keys()] },
     });
     try {
       for await (const command of link(this.reports)) this.obey(command);
@@ -93,6 +97,16 @@ export class TaskTracker {
         this.attemptHost.accounts.isolates,
       ),
     ];
+  }
+
+  /** Takes no more attempts, and waits until those it has are done and no job needs its map output. */
+  async drain(deadline: AbortSignal): Promise<void> {
+    this.isDraining = true;
+    this.beat();
+    const isNeeded = (): boolean =>
+      this.attempts.size > 0 || [...this.jobs.values()].some(({ mapOutputs }) => mapOutputs.bytes > 0);
+    do await sleep(DRAIN_POLL_MS);
+    while (this.isConnected && isNeeded() && !deadline.aborted);
   }
 
   async stop(): Promise<void> {
@@ -164,7 +178,7 @@ export class TaskTracker {
       attempt.inspect((processes ??= new ProcessTable()));
       scratchBytesByJob[attempt.job.id] = (scratchBytesByJob[attempt.job.id] ?? 0) + attempt.scratchBytes();
     }
-    if (this.isConnected) this.reports.push({ heartbeat: { scratchBytesByJob } });
+    if (this.isConnected) this.reports.push({ heartbeat: { scratchBytesByJob, draining: this.isDraining } });
   }
 
   private inBackground(work: Promise<void> | undefined): void {

@@ -32,6 +32,8 @@ interface JobOptions {
   files?: readonly string[] | undefined;
   /** The same for .zip, .jar, .tar, .tar.gz and .tgz files, which tasks see unpacked, as directories. */
   archives?: readonly string[] | undefined;
+  /** Variables for the job's tasks. */
+  environment?: Properties | undefined;
 }
 
 export interface ModuleJobOptions extends JobOptions {
@@ -39,9 +41,7 @@ export interface ModuleJobOptions extends JobOptions {
   module: string;
 }
 
-export interface StreamingJobOptions extends JobOptions, proto.StreamingProgram {
-  environment?: Properties;
-}
+export type StreamingJobOptions = JobOptions & proto.StreamingProgram;
 
 export async function submitModuleJob(service: JobService, options: ModuleJobOptions): Promise<proto.JobStatus> {
   const bundle = await bundleJob(options.module);
@@ -76,7 +76,7 @@ function nameOfCommand(command: readonly string[]): string {
 function submit(
   service: JobService,
   shipper: Shipper,
-  options: JobOptions & { environment?: Properties },
+  options: JobOptions,
   program: Pick<proto.JobSpec, 'name' | 'steps' | 'streaming'>,
 ): Promise<proto.JobStatus> {
   const settings = service.settings.with(options.properties ?? {});
@@ -145,8 +145,11 @@ function inputPatterns(service: JobService, { inputs }: JobOptions): string[] {
 function jobPath({ fileSystems }: JobService, pathOrUri: string): string {
   const { fs, path } = fileSystems.locate(pathOrUri);
   if (fs === fileSystems.default) return path;
-  const remedy = 'Copy it in with `howdah fs -put`, or run the job with --local';
-  throw new HowdahError('INVALID_ARGUMENT', `A job on the cluster cannot use the local path ${path}. ${remedy}.`, {
+  const [what, remedy] =
+    fs === fileSystems.local
+      ? [`the local path ${path}`, 'Copy it in with `howdah fs -put`, or run the job with --local']
+      : [fs.uri + path, 'Copy it in with `howdah distcp`'];
+  throw new HowdahError('INVALID_ARGUMENT', `A job on the cluster cannot use ${what}. ${remedy}.`, {
     path,
   });
 }

@@ -59,7 +59,7 @@ export class JobLog {
     const { id, state, counters } = status;
     if (state === 'SUCCEEDED') logJob(`Job ${id} completed successfully`);
     else logJob(`Job ${id} failed with state ${state} due to: ${failureInfo(status)}`);
-    logJob(formatCounters(counters));
+    if (counters.length > 0) logJob(formatCounters(counters));
   }
 }
 

@@ -90,6 +90,7 @@ export class Scheduler {
     if (!tracker) return [];
     tracker.lastHeardMs = this.world.clock.monotonicMs();
     if (heartbeat) tracker.scratchBytesByJob = heartbeat.scratchBytesByJob;
+    if (heartbeat) tracker.isDraining = heartbeat.draining;
 
     const latest = progress ?? end?.last;
     const attemptId = (latest ?? grantRequest)?.attemptId ?? '';

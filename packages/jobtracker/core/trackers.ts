@@ -11,6 +11,7 @@ export interface Tracker {
   readonly slots: number;
   readonly attempts: Set<Attempt>;
   lastHeardMs: number;
+  isDraining?: boolean;
   scratchBytesByJob: Readonly<Record<string, number>>;
 }
 
@@ -44,11 +45,11 @@ export class Trackers {
 
   /** The emptiest first, which spreads a job over the cluster. */
   free(): Tracker[] {
-    return [...this.withFreeSlots].sort(emptierFirst);
+    return [...this.withFreeSlots].filter(({ isDraining }) => !isDraining).sort(emptierFirst);
   }
 
-  add({ trackerId: id, host, address, slots }: proto.TrackerHello): void {
-    const rack = rackOf(this.settings, host);
+  add({ trackerId: id, host, address, slots, rack: claimed }: proto.TrackerHello): void {
+    const rack = rackOf(this.settings, host, claimed);
     const lastHeardMs = this.clock.monotonicMs();
     const tracker: Tracker = {
       id,
