@@ -30,7 +30,8 @@ export type PreviewEnd = 'head' | 'tail';
 export interface Preview {
   /** For people: `Text, gzip`. */
   format: string;
-  /** For binary data, a hex dump. */
+  /** If so, `lines` are a hex dump. */
+  isBinary: boolean;
   lines: string[];
   /** The same content, if it has columns. */
   table: Table | null;

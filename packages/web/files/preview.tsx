@@ -59,13 +59,13 @@ function Content({ preview, table, end }: { preview: Preview; table: Table | nul
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => box.current!.scrollTo({ top: end === 'tail' ? box.current!.scrollHeight : 0 }), [end, !table]);
   // Where a tail starts is not known without reading all that comes before it.
-  const isNumbered = !preview.format.startsWith('Binary') && (end === 'head' || preview.isWhole);
+  const isNumbered = !preview.isBinary && (end === 'head' || preview.isWhole);
   return (
     <div class={`contents ${isNumbered ? 'numbered' : ''}`} ref={box} tabIndex={0} role="region" aria-label="Contents">
       {table ? (
         <Grid table={table} />
       ) : (
-        <pre class="lines">
+        <pre class={preview.isBinary ? undefined : 'lines'}>
           {preview.lines.map((line) => (
             <span>{`${visibleText(line)}\n`}</span>
           ))}

@@ -1,15 +1,22 @@
 import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
 import { ask, command } from '../data/requests.ts';
 import { useTitle } from '../parts/basics.tsx';
 import { useSubmission } from '../parts/dialog.tsx';
+
+async function enter(): Promise<void> {
+  await ask('cluster', {});
+  location.reload();
+}
 
 export function SignInPage(): VNode {
   useTitle('Sign in');
   const { onSubmit, isBusy, complaint } = useSubmission(async (field) => {
     await command('sign-in', { token: field('token') });
-    await ask('cluster', {});
-    location.reload();
+    await enter();
   });
+  // The token that was refused is forgotten by now, and on the gateway's own machine none is needed.
+  useEffect(() => void enter().catch(() => undefined), []);
   return (
     <main class="sign-in">
       <form class="card" onSubmit={onSubmit}>

@@ -32,6 +32,7 @@ export function previewOf(dfs: Dfs, path: string, end: PreviewEnd): Promise<Prev
         header: table.header && narrowed(table.header),
         rows: atEnd(table.rows, end).map(narrowed),
       },
+      isBinary: parts.some(({ kind }) => kind === 'binary'),
       isWhole: isWhole && lines.length <= PREVIEW_LIMITS.lines,
       notes: [...new Set(parts.flatMap(({ notes }) => notes)), ...columnsNote],
     };
@@ -91,6 +92,6 @@ function tableOf(parts: readonly Part[], end: PreviewEnd): Table | null {
     ),
   );
   if (!layout) return null;
-  const rows = parts.flatMap(({ lines, isWhole }) => rowsOf(lines, layout, end === 'head' || isWhole));
+  const rows = parts.flatMap(({ lines, isWhole }) => rowsOf(lines, layout, isWhole ? 'whole' : end));
   return { caption: layout.caption, header: layout.header, rows };
 }

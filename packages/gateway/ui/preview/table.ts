@@ -1,5 +1,5 @@
 import { endsInsideQuotes, parseCsvRecord } from '#formats';
-import { isNumeric, type Table } from '#web';
+import { isNumeric, type PreviewEnd, type Table } from '#web';
 
 const SEPARATORS = ['\t', ',', ';', '|'];
 /** Without a name that says so, text is a table only if this share of its rows have equally many fields. */
@@ -10,10 +10,15 @@ const MAX_CAPTION_ROWS = 5;
 /** A quote that stays open for longer is taken for a stray one. */
 const MAX_LINES_PER_ROW = 100;
 
-/** How a file's lines make rows, as judged from its first ones. */
-export interface Layout extends Pick<Table, 'caption' | 'header'> {
+interface Syntax {
   separator: string;
   hasQuotes: boolean;
+  /** The header has a space after each separator, which shows that such spaces are not data. */
+  isSpaced?: boolean;
+}
+
+/** How a file's lines make rows, as judged from its first ones. */
+export interface Layout extends Syntax, Pick<Table, 'caption' | 'header'> {
   width: number;
 }
 
@@ -27,7 +32,7 @@ export function layoutOf(path: string, opening: readonly string[]): Layout | und
     .map((separator) => {
       // To Hadoop's text output, a quote is a character like any other.
       const hasQuotes = isNamed || separator !== '\t';
-      const rows = split(lines, { separator, hasQuotes }, false);
+      const rows = split(lines, { separator, hasQuotes });
       return { separator, hasQuotes, rows, ...commonestWidth(rows) };
     })
     .filter(({ width, share, rows, separator }) => {
@@ -45,44 +50,46 @@ export function layoutOf(path: string, opening: readonly string[]): Layout | und
   return {
     separator,
     hasQuotes,
+    isSpaced: hasHeader && first!.slice(1).every((name) => name.startsWith(' ')),
     width,
     caption: hasHeader ? rows.slice(0, titles).map((row) => row.find(isFilled)!) : [],
     header: hasHeader ? first!.map((name) => name.trim()) : null,
   };
 }
 
-/** The rows of data in some lines of a file. If those do not start it, they may start within a quoted field. */
-export function rowsOf(lines: readonly string[], layout: Layout, startFile: boolean): string[][] {
-  if (startFile) {
-    const rows = split(lines[0] === `sep=${layout.separator}` ? lines.slice(1) : lines, layout, false);
-    const { caption, header } = layout;
-    const startsWithHeader = header?.every((name, index) => rows[caption.length]?.[index]?.trim() === name);
-    return startsWithHeader ? rows.slice(caption.length + 1) : rows;
+/** The rows of data in a file's lines, or in those at one of its ends. */
+export function rowsOf(lines: readonly string[], layout: Layout, extent: PreviewEnd | 'whole'): string[][] {
+  if (extent === 'tail') {
+    // They may start within a quoted field, and the guess that gives more regular rows wins.
+    const misfits = (rows: string[][]): number => rows.filter((row) => row.length !== layout.width).length;
+    const outside = split(lines, layout);
+    const inside = layout.hasQuotes ? split(lines.slice(endOfRow(lines, 0, layout, true) ?? 0), layout) : outside;
+    return inside.length > 0 && misfits(inside) < misfits(outside) ? inside : outside;
   }
-  const misfits = (rows: string[][]): number => rows.filter((row) => row.length !== layout.width).length;
-  const [outside, inside] = [split(lines, layout, false), split(lines, layout, true)];
-  return inside.length > 0 && misfits(inside) < misfits(outside) ? inside : outside;
+  const rows = split(lines[0] === `sep=${layout.separator}` ? lines.slice(1) : lines, layout, extent === 'head');
+  const { caption, header } = layout;
+  const startsWithHeader = header?.every((name, index) => rows[caption.length]?.[index]?.trim() === name);
+  return startsWithHeader ? rows.slice(caption.length + 1) : rows;
 }
 
-/** Empty rows are left out, as jobs leave them out. A row that is not valid CSV is shown as it is. */
-function split(
-  lines: readonly string[],
-  { separator, hasQuotes }: Pick<Layout, 'separator' | 'hasQuotes'>,
-  startsInside: boolean,
-): string[][] {
-  if (!hasQuotes) return lines.filter(isFilled).map((line) => line.split(separator));
-  const endOfRow = (start: number, inside: boolean): number => {
-    for (let at = start; at < Math.min(lines.length, start + MAX_LINES_PER_ROW); at++) {
-      if (!(inside = endsInsideQuotes(lines[at]!, inside, separator))) return at + 1;
-    }
-    return start + 1;
-  };
+/** Empty rows are left out, as jobs leave them out. One that is not valid CSV is shown as it is, unless we cut it. */
+function split(lines: readonly string[], syntax: Syntax, isCut = false): string[][] {
+  if (!syntax.hasQuotes) return lines.filter(isFilled).map((line) => line.split(syntax.separator));
   const rows: string[][] = [];
-  for (let start = startsInside ? endOfRow(0, true) : 0, end; start < lines.length; start = end) {
-    const text = lines.slice(start, (end = endOfRow(start, false))).join('\n');
-    rows.push(parseCsvRecord(text, separator) ?? [text]);
+  for (let start = 0; start < lines.length;) {
+    const end = endOfRow(lines, start, syntax, false);
+    if (end === undefined && isCut && lines.length - start <= MAX_LINES_PER_ROW) break;
+    const text = lines.slice(start, (start = end ?? start + 1)).join('\n');
+    rows.push(parseCsvRecord(text, syntax.separator, syntax.isSpaced) ?? [text]);
   }
   return rows.filter((row) => row.some(isFilled));
+}
+
+function endOfRow(lines: readonly string[], start: number, { separator }: Syntax, inside: boolean): number | undefined {
+  for (let at = start; at < Math.min(lines.length, start + MAX_LINES_PER_ROW); at++) {
+    if (!(inside = endsInsideQuotes(lines[at]!, inside, separator))) return at + 1;
+  }
+  return undefined;
 }
 
 function commonestWidth(rows: readonly string[][]): { width: number; share: number } {

@@ -8,6 +8,9 @@ import { atEnd, PREVIEW_LIMITS, type Excerpt } from './excerpt.ts';
 
 const DUMPED_BYTES = 4096;
 const BYTES_PER_DUMP_LINE = 16;
+const SPACE = 0x20;
+const TEXT_CONTROLS = Buffer.from('\t\n\f\r\u001b');
+const BINARY_SHARE = 0.03;
 const NOT_UTF8 = 'This is not UTF-8 text, which TypeScript jobs need. `iconv` converts it.';
 
 /** Some of a file's content, and where it starts. */
@@ -21,7 +24,7 @@ export async function textExcerpt(reader: FileReader, codec: Codec | undefined, 
   const head = await headOf(reader, codec);
   const shown = end === 'head' || head.reachesEnd ? head : await tailOf(reader, codec);
   const compression = codec ? `, ${codec.name}` : '';
-  if (head.bytes.subarray(0, DUMPED_BYTES).includes(0)) {
+  if (isBinary(head.bytes.subarray(0, DUMPED_BYTES))) {
     const isWhole = head.reachesEnd && head.bytes.length <= DUMPED_BYTES;
     const lines = hexDump(shown, end);
     return { kind: 'binary', format: `Binary${compression}`, lines, pairs: [], opening: [], isWhole, notes: [] };
@@ -38,6 +41,12 @@ export async function textExcerpt(reader: FileReader, codec: Codec | undefined, 
     // A line that the window cuts may be cut within a character.
     notes: isUtf8(text) || text.length === PREVIEW_LIMITS.bytes ? [] : [NOT_UTF8],
   };
+}
+
+/** A stray control character does not make a text binary, and nor do a log's colour codes. */
+function isBinary(sample: Buffer): boolean {
+  const controls = sample.filter((byte) => byte < SPACE && !TEXT_CONTROLS.includes(byte));
+  return controls.length > BINARY_SHARE * sample.length;
 }
 
 async function headOf(reader: FileReader, codec: Codec | undefined): Promise<Window> {
