@@ -30,10 +30,12 @@ await bundle({
   commands: 'packages/cli/commands.ts',
   index: 'packages/index.ts',
   testing: 'packages/cluster/testing.ts',
+  'distcp-task': 'packages/hadoop/distcp/task.ts',
 });
 // On its own, since V8 does not treat what one chunk imports from another as constant either.
 await bundle({ task: 'packages/engine/main.ts' });
 await bundle({ 'job-api': 'packages/client/jobs/job-api.ts' });
+await bundle({ 'distcp-job': 'packages/hadoop/distcp/job.ts' });
 await bundle({ howdah: 'packages/cli/main.ts' });
 // The shell again, as one file of CommonJS, which is what a V8 code cache can hold. Only its codecs are apart.
 await bundle(
