@@ -3,6 +3,7 @@ import { HowdahError } from '#base';
 import { howdahCommand, howdahVersion } from '#cluster';
 import { envCommand, jpsCommand, linkCommand, startCommand, stopCommand } from './cluster-commands.ts';
 import { daemonCommands } from './daemon-commands.ts';
+import { initCommand, joinCommand, tokenCommand } from './host-commands.ts';
 import { jobCommand, runCommand } from './jobs/index.ts';
 
 /** A command that fails without an error sets `process.exitCode`. */
@@ -13,13 +14,16 @@ export async function runCommandLine(words: string[]): Promise<undefined> {
     .usage('A replicated file system and MapReduce. A cluster lives in HOWDAH_HOME, by default ~/.howdah.')
     .command(startCommand)
     .command(stopCommand)
+    .command(initCommand)
+    .command(joinCommand)
+    .command(tokenCommand)
     .command(jpsCommand)
     .command(envCommand)
     .command(linkCommand)
     // These are only listed here: commands.ts runs them.
     .command('fs', 'Work with files, as with hadoop fs (see fs -help)')
     .command('fsck', 'Check that every block of every file is there (see fsck --help)')
-    .command('admin', 'Reports, quotas, retiring workers, balancing and restoring (see admin --help)')
+    .command('admin', 'Users, hosts, reports, quotas, balancing, backing up and restoring (see admin --help)')
     .command('streaming', 'Run a Hadoop Streaming job (see streaming -help)')
     .command('java', 'Set up Java, for hadoop jar and hadoop classpath (see java --help)')
     .command(runCommand)

@@ -43,7 +43,7 @@ export async function serveHdfs(context: GatewayContext, admission: Admission, s
       .finally(() => wire.close());
   });
   server.maxConnections = MAX_CONNECTIONS;
-  await listen(server, ports.hdfs);
+  await listen(server, ports.hdfs, context);
   return {
     close() {
       server.close();

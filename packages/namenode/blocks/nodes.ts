@@ -12,6 +12,8 @@ const NO_SPACE: proto.StorageCapacity = { capacity: 0, used: 0, remaining: 0 };
 export class Session {
   connected = true;
   reported = false;
+  /** The node is about to stop. It still reports, but gets no new work. */
+  draining = false;
   /** Set when the node is found dead, or a later session has reported in full. */
   ended = false;
 
@@ -38,7 +40,7 @@ export class DataNode {
   /** The session that takes commands, if the node is connected and has reported. */
   get ready(): Session | undefined {
     const newest = this.sessions.at(-1);
-    return newest?.connected && newest.reported ? newest : undefined;
+    return newest?.connected && newest.reported && !newest.draining ? newest : undefined;
   }
 
   get inService(): boolean {
@@ -92,9 +94,11 @@ export class Nodes {
     return session;
   }
 
-  heard({ node }: Session, heartbeat: proto.DataNodeHeartbeat | null): void {
+  heard(session: Session, heartbeat: proto.DataNodeHeartbeat | null): void {
+    const { node } = session;
     node.heardMs = this.clock.monotonicMs();
     if (!heartbeat) return;
+    session.draining = heartbeat.draining;
     node.space = heartbeat.space ?? NO_SPACE;
     node.replicaCount = heartbeat.replicas;
     node.failedDisks = heartbeat.failedDisks;

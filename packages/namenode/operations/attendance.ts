@@ -11,7 +11,7 @@ export class Attendance {
   /** Refuses a node whose blocks this namespace cannot account for, before any of them could look like an orphan. */
   hello({ location, namespaceId, highestStamp }: proto.DataNodeHello): Session {
     const { ids, safeMode, nodes, outbox } = this.state;
-    const { host } = required(location, 'location');
+    const { host, rack: claimed } = required(location, 'location');
     if (namespaceId !== '' && namespaceId !== ids.namespaceId) {
       throw new HowdahError(
         'BAD_STATE',
@@ -26,7 +26,7 @@ export class Attendance {
       if (isNews) outbox.notice('error', safeMode.reason);
       throw new HowdahError('SAFE_MODE', safeMode.reason);
     }
-    const rack = rackOf(this.state.environment.settings, host);
+    const rack = rackOf(this.state.environment.settings, host, claimed);
     const session = nodes.connect({ ...location!, rack });
     outbox.send(session, { welcome: ids.namespaceId });
     return session;
