@@ -22,6 +22,7 @@ export async function runCommandLine(words: string[]): Promise<undefined> {
     .command(linkCommand)
     // These are only listed here: commands.ts runs them.
     .command('fs', 'Work with files, as with hadoop fs (see fs -help)')
+    .command('distcp', 'Copy trees in parallel, also from and to Hadoop (see distcp -help)')
     .command('fsck', 'Check that every block of every file is there (see fsck --help)')
     .command('admin', 'Users, hosts, reports, quotas, balancing, backing up and restoring (see admin --help)')
     .command('streaming', 'Run a Hadoop Streaming job (see streaming -help)')

@@ -1,4 +1,4 @@
-import { admin, fsck, fsShell, hadoop, hdfs, java, mapred, streaming, yarn, type Tool } from '#hadoop';
+import { admin, distcp, fsck, fsShell, hadoop, hdfs, java, mapred, streaming, yarn, type Tool } from '#hadoop';
 import { runToExit } from './exit.ts';
 
 /** How `howdah start` runs each daemon. */
@@ -9,7 +9,7 @@ const daemon: Tool = async (args) => {
 
 /** These have a syntax of their own, and loading yargs would take longer than most of them run. */
 const WITHOUT_YARGS = new Map(
-  Object.entries({ fs: fsShell, fsck, admin, streaming, java, hadoop, hdfs, mapred, yarn, daemon }),
+  Object.entries({ fs: fsShell, distcp, fsck, admin, streaming, java, hadoop, hdfs, mapred, yarn, daemon }),
 );
 
 const words = process.argv.slice(2);

@@ -7,6 +7,7 @@ export type Tool = (args: string[]) => Promise<number>;
 // Each tool is loaded only when it is used, since most commands spend most of their time starting.
 export const fsShell: Tool = async (args) => (await import('./shell/index.ts')).runFsShell(args);
 export const streaming: Tool = async (args) => (await import('./streaming/index.ts')).runStreaming(args);
+export const distcp: Tool = async (args) => (await import('./distcp/index.ts')).runDistcp(args);
 const mapredJob: Tool = async (args) => (await import('./jobs/index.ts')).runMapredJob(args);
 export const fsck: Tool = async (args) => (await import('./admin/fsck.ts')).runFsck(args);
 export const admin: Tool = async (args) => (await import('./admin/admin.ts')).runAdmin(args);
@@ -37,6 +38,7 @@ export const hadoop = launcher('hadoop', {
   fs: fsShell,
   dfs: fsShell,
   ...STORAGE_TOOLS,
+  distcp,
   jar,
   job: mapredJob,
   namenode,
@@ -44,7 +46,7 @@ export const hadoop = launcher('hadoop', {
   version,
 });
 export const hdfs = launcher('hdfs', { dfs: fsShell, ...STORAGE_TOOLS, getconf, namenode, classpath, version });
-export const mapred = launcher('mapred', { streaming, job: mapredJob, classpath, version });
+export const mapred = launcher('mapred', { streaming, distcp, job: mapredJob, classpath, version });
 export const yarn = launcher('yarn', { application, app: application, logs, jar, classpath, version });
 
 /** One of Hadoop's four programs, each of which only chooses a tool. */
