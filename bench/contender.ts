@@ -20,6 +20,8 @@ export interface Purpose {
   readonly task: Task;
   /** A file is written to all of them. The default is one. */
   readonly dataNodes?: number;
+  /** Howdah is driven by Apache's Java client, through the gateway. */
+  readonly stockClient?: boolean;
 }
 
 export interface Workload {

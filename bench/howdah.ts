@@ -6,7 +6,10 @@ import { MAP_SCRIPT, MAPPER_AND_REDUCER, REDUCE_SCRIPT } from './awk/scripts.ts'
 import { callersContender } from './callers/contender.ts';
 import { isShellTask, type Contender, type Job, type Purpose, type System } from './contender.ts';
 import { mrjobContender } from './mrjob/contender.ts';
+import { compileCallers } from './peers/hadoop/system.ts';
+import { STORAGE_TUNING } from './peers/hadoop/tuning.ts';
 import { shellContender } from './shell-contender.ts';
+import { StockClient } from './stock-client.ts';
 import { Command, type CommandOptions } from './support/command.ts';
 import type { Scratch } from './support/scratch.ts';
 
@@ -38,7 +41,7 @@ export class HowdahHome extends Home {
 }
 
 /** A cluster with default settings, driven through the command line as a user would. */
-export async function startHowdah(scratch: Scratch, { task, dataNodes = 1 }: Purpose): Promise<System> {
+export async function startHowdah(scratch: Scratch, { task, dataNodes = 1, stockClient }: Purpose): Promise<System> {
   const home = new HowdahHome(scratch);
   await home.howdah(['start', '--ports', 'auto', '--workers', String(dataNodes)], { uninterruptible: true }).run();
   const fs = (args: readonly string[]): Command => home.howdah(['fs', ...args]);
@@ -48,11 +51,21 @@ export async function startHowdah(scratch: Scratch, { task, dataNodes = 1 }: Pur
   return {
     async prepare({ input }): Promise<Contender[]> {
       const entrant = { label: 'Howdah', directory, input };
+      const stock = stockClient
+        ? await StockClient.of(hadoopEnvironment(home).HOWDAH_HDFS_URL!, directory, STORAGE_TUNING)
+        : undefined;
       if (isShellTask(task)) {
-        const shell = { fs, fsck: (path: string) => home.howdah(['fsck', path]), putTreeFlags: [] };
+        const shell = {
+          fs: stock?.fs.bind(stock) ?? fs,
+          fsck: (path: string) => home.howdah(['fsck', path]),
+          putTreeFlags: [],
+        };
         return [await shellContender(entrant, shell, task, dataNodes)];
       }
-      if (task === 'metadata') return [await callersContender(entrant, home.program('callers/howdah.ts'), scratch)];
+      if (task === 'metadata') {
+        const program = stock ? await compileCallers(stock, directory) : home.program('callers/howdah.ts');
+        return [await callersContender(entrant, program, scratch)];
+      }
       if (task === 'ratings') {
         const { HADOOP_CMD, HADOOP_STREAMING } = hadoopEnvironment(home);
         return [await mrjobContender(entrant, { hadoop: HADOOP_CMD!, streamingJar: HADOOP_STREAMING! })];

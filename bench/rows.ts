@@ -27,7 +27,7 @@ export interface Row extends Purpose {
 
 const largeFile = (scale: number): Promise<Input> => randomBytes(Math.ceil(512 * MIB * scale));
 
-export const ROWS: readonly Row[] = [
+const OWN_CLIENT_ROWS: readonly Row[] = [
   {
     name: 'wordcount',
     title: 'word count over 500,000 Zipf words',
@@ -150,3 +150,16 @@ export const ROWS: readonly Row[] = [
     targets: { hadoop: 8 },
   },
 ];
+
+/** The same work by Apache's Java client on both sides, which reaches Howdah through the gateway. */
+const GATEWAY_ROWS = OWN_CLIENT_ROWS.filter(({ name }) => ['put', 'cat', 'metadata'].includes(name)).map(
+  (row): Row => ({
+    ...row,
+    name: `gateway-${row.name}`,
+    title: `${row.title}, by the stock Java client`,
+    stockClient: true,
+    targets: { hadoop: 1 },
+  }),
+);
+
+export const ROWS: readonly Row[] = [...OWN_CLIENT_ROWS, ...GATEWAY_ROWS];

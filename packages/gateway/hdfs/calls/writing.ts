@@ -1,4 +1,4 @@
-import { hasCode, HowdahError } from '#base';
+import { hasCode, HowdahError, pathError } from '#base';
 import { NO_BYTES, type BlockProgress, type DfsStatus, type LeasedFile } from '#client';
 import { required } from '#rpc';
 import { failToCreate } from '../../hadoop-answers.ts';
@@ -76,7 +76,11 @@ export const WRITING_CALLS = {
     }
   },
 
-  isFileClosed: async ({ path }, { dfs }) => ({ result: !(await existing(dfs, path)).beingWritten }),
+  async isFileClosed({ path }, { dfs }) {
+    const { isDirectory, beingWritten } = await existing(dfs, path);
+    if (isDirectory) throw pathError('IS_A_DIRECTORY', path);
+    return { result: !beingWritten };
+  },
 } satisfies Partial<Handlers>;
 
 /** Java takes a pipeline that is shorter than the replication for a broken one, and would demand more nodes. */
