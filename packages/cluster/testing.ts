@@ -119,4 +119,5 @@ export async function runProgram(
   const [stdout, stderr] = await Promise.all([buffer(child.stdout), buffer(child.stderr), once(child, 'close')]);
   return { code: child.exitCode, stdout: stdout.toString(), stderr: stderr.toString() };
 }
+export { startContainerCluster, type ContainerCluster, type ContainerClusterOptions } from './test-containers.ts';
 export { testJob, type JobResult } from './test-job.ts';
