@@ -1,5 +1,5 @@
 import { howdahVersion, MembershipService, type Channels, type proto } from '#rpc';
-import { findDaemon, type DaemonRecord } from './daemon-records.ts';
+import { findDaemon } from './daemon-records.ts';
 import { healthOf } from './health.ts';
 import type { Home } from './home.ts';
 import { activeMembers, addressesOf, readLayout, type Layout } from './layout.ts';
@@ -34,7 +34,7 @@ export async function clusterDaemons(home: Home, channels?: Channels): Promise<C
     pid: pid || null,
     address: address || null,
     version: version || null,
-    health: pid ? await healthOf(home, used, { address } as DaemonRecord) : absence,
+    health: pid ? await healthOf(home, used, { address }) : absence,
   });
   try {
     const daemons = await Promise.all((await sightings(home, layout, used)).map(describe));

@@ -38,7 +38,7 @@ export async function automaticPorts(settings: Settings, earlier: Ports | undefi
   for (const purpose of Object.keys(PORT_SETTINGS) as (keyof Ports)[]) {
     const isFixed = purpose === 'hdfs' ? namedHdfsPort(settings) !== undefined : settings.isSet(PORT_SETTINGS[purpose]);
     if (isFixed) continue;
-    if (earlier && (await isFree(earlier[purpose]))) ports[purpose] = earlier[purpose];
+    if (earlier?.[purpose] && (await isFree(earlier[purpose]))) ports[purpose] = earlier[purpose];
     else ports[purpose] = await findFreePort(Object.values({ ...ports }).concat(Object.values({ ...earlier })));
   }
   return ports;

@@ -4,7 +4,7 @@ import { SETTINGS, Settings } from '#config';
 import type { GatewayContext } from '#gateway';
 import type { Channels, Logger, RunningDaemon } from '#rpc';
 import { clusterDaemons } from './cluster-daemons.ts';
-import { logPathOf, RotatingLog } from './daemon-log.ts';
+import { divertConsole, logPathOf, RotatingLog } from './daemon-log.ts';
 import { findDaemon, publishRecord, withdrawRecord, type DaemonRecord } from './daemon-records.ts';
 import type { Home } from './home.ts';
 import { joinedUser, readIdentity } from './identity.ts';
@@ -16,6 +16,7 @@ import { channelsOf, dialingOf } from './reach.ts';
 import { hostOf, idOf, titleOf, type Member, type Role } from './roles.ts';
 import { settingsOf } from './site-settings.ts';
 import { claimStorage, noteStorage, storageOf, type Storage } from './storage-directories.ts';
+import { publishCommands } from './task-commands.ts';
 
 type StartDaemon = (context: GatewayContext) => Promise<RunningDaemon>;
 type LogTarget = 'file' | 'stderr';
@@ -46,6 +47,7 @@ export async function runDaemon(home: Home, layout: Layout, post: Member, logTo:
   await publishRecord(home, record);
 
   const log = openLog(home, member, settings, logTo);
+  divertConsole(log);
   const crash = (error: unknown): never => {
     log.fatal({ err: error }, 'crashed');
     // A start that is still watching shows this.
@@ -116,15 +118,17 @@ function placementOf(
   };
 }
 
-function daemonSettings(home: Home, layout: Layout, member: Member, { disks }: Storage): Settings {
+function daemonSettings(home: Home, layout: Layout, member: Member, { dataDir, disks }: Storage): Settings {
+  const chosen = settingsOf(home, layout);
+  const isolates = member.role === 'tasktracker' && chosen.get('taskAccounts') !== '';
   const trackers = activeMembers(layout).filter(({ role }) => role === 'tasktracker');
   const suitedToThisMachine = {
     // The workers of a home share its machine's cores and memory.
     'howdah.tasktracker.slots': String(Math.ceil(machineSlots() / Math.max(1, trackers.length))),
-    'howdah.tasktracker.task.path': home.hadoop('bin'),
+    'howdah.tasktracker.task.path': isolates ? publishCommands(home, dataDir) : home.hadoop('bin'),
   };
   const rack = member.worker && layout.standing?.rack;
-  return new Settings(suitedToThisMachine, settingsOf(home, layout).toProperties(), {
+  return new Settings(suitedToThisMachine, chosen.toProperties(), {
     ...(disks.length > 0 && { [SETTINGS.dataDirectories.name]: disks.join(',') }),
     ...(rack && { [SETTINGS.racks.name]: `${rack}=${hostOf(member)}` }),
   });

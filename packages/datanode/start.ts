@@ -17,6 +17,7 @@ import { Copier } from './copier.ts';
 import { Disks } from './disks.ts';
 import { dataNodeHandlers } from './handlers.ts';
 import { NodeIdentity } from './identity.ts';
+import { DataNodeMetrics } from './metrics.ts';
 import { Replicas } from './replicas.ts';
 import { scrub } from './scrubber.ts';
 import { blockDirectoryOf } from './volume.ts';
@@ -53,7 +54,9 @@ export async function startDataNode(context: DaemonContext): Promise<RunningDaem
     if (attendant?.hasReported) return { ready: true, reason: '' };
     return { ready: false, reason: link.problem ?? 'It is reporting to the NameNode.' };
   };
-  const server = daemonServer(context, health).add(DataNodeService, dataNodeHandlers(node, authority, access));
+  const metrics = new DataNodeMetrics(node);
+  const server = daemonServer(context, health, () => metrics.read());
+  server.add(DataNodeService, metrics.metering(dataNodeHandlers(node, authority, access)));
   const address = await server.listen(context.port).catch(async (error: unknown) => {
     await disks.close();
     throw error;

@@ -11,9 +11,9 @@ const BACKLOG = 1024;
  * Makes a server, whose handlers are attached, listen on loopback. The masters' gateway in a cluster of several hosts
  * also listens where they do, and there the server is handed only TLS connections and those of listed networks.
  */
-export async function listen(server: Server, port: number, context?: GatewayContext): Promise<void> {
-  const network = context?.authority.speaksForCluster ? context.network : undefined;
-  if (!context || !network) return bind(server, { host: LOOPBACK, port });
+export async function listen(server: Server, port: number, context: GatewayContext): Promise<void> {
+  const network = context.authority.speaksForCluster ? context.network : undefined;
+  if (!network) return bind(server, { host: LOOPBACK, port });
   screenConnections(server, network.certificate, context.settings);
   // Accounts are told by their IPv4 sockets, so loopback must not be served from an IPv6 one.
   const host = ['0.0.0.0', '::'].includes(network.bindHost) ? '0.0.0.0' : LOOPBACK;

@@ -5,6 +5,7 @@ import { jobTrackerHandlers } from './handlers.ts';
 import type { JobStorage } from './job-storage.ts';
 import { FORMAT_VERSION } from './job-store.ts';
 import { JobTracker } from './jobtracker.ts';
+import { jobTrackerMetrics } from './metrics.ts';
 
 export async function startJobTracker(context: DaemonContext): Promise<RunningDaemon> {
   const { dataDir, clusterId, settings, authority, log, crash } = context;
@@ -29,7 +30,11 @@ export async function startJobTracker(context: DaemonContext): Promise<RunningDa
     log,
     crash,
   });
-  const server = daemonServer(context, () => ({ ready: true, reason: '' }));
+  const server = daemonServer(
+    context,
+    () => ({ ready: true, reason: '' }),
+    () => jobTrackerMetrics(jobtracker),
+  );
   server.add(JobTrackerService, jobTrackerHandlers(jobtracker, authority, settings));
   authority.roll?.onChange(() => killJobsOfRemovedUsers(jobtracker, context));
   killJobsOfRemovedUsers(jobtracker, context);

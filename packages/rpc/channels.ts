@@ -6,8 +6,6 @@ import { requireListening, type Dialing } from './dialing.ts';
 import { CERTIFIED_NAMES, MIN_TLS_VERSION } from './network.ts';
 import { CLIENT_OPTIONS } from './transport.ts';
 
-export type DialGuard = Dialing;
-
 /** The quickest that TLS 1.3 has, and the one that every implementation must offer. */
 const CIPHER = 'TLS_AES_128_GCM_SHA256';
 

@@ -71,6 +71,7 @@ export function daemonServer(
           (await diskState(context.dataDir)).freeBytes,
         ),
         ...ownMetrics(),
+        ...server.calls.metrics(),
         ...processMetrics(),
       ],
     }),

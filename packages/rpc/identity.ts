@@ -41,5 +41,3 @@ export function describeIdentity(identity: Identity): string {
       return `The task ${identity.attemptId}`;
   }
 }
-
-export type { Authority } from './authority.ts';

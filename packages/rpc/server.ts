@@ -11,6 +11,7 @@ import { encodeFault, toStatus } from './error-table.ts';
 import type * as proto from './generated/index.ts';
 import { describeIdentity, type Identity } from './identity.ts';
 import { bracketed, LOOPBACK, type Network } from './network.ts';
+import { CallCounts } from './observation/call-counts.ts';
 import {
   ACT_AS_KEY,
   bindWithWideWindow,
@@ -49,6 +50,7 @@ type StreamHandler = (input: unknown, caller: Identity, ended: AbortSignal) => A
 type StreamingCall = grpc.ServerWritableStream<unknown, unknown> | grpc.ServerDuplexStream<unknown, unknown>;
 
 export class RpcServer {
+  readonly calls = new CallCounts();
   private readonly server: grpc.Server;
   private readonly version = howdahVersion();
   /** By the path of each method. */
@@ -73,7 +75,7 @@ export class RpcServer {
   add<S extends Service<unknown, unknown>>(service: S, handlers: HandlersOf<S>): this {
     const implementation: grpc.UntypedServiceImplementation = {};
     for (const [name, method] of Object.entries(service.methods())) {
-      const handler = (handlers as Record<string, unknown>)[name];
+      const handler = this.calls.counting(name, (handlers as Record<string, unknown>)[name]);
       this.services.set(method.path, service);
       if (!method.responseStream && service.audience !== 'newcomers') {
         this.unary.set(method.path, { method, handler: handler as UnaryHandler });
@@ -203,6 +205,7 @@ export class RpcServer {
     });
 
   private logged(method: string, error: unknown): unknown {
+    this.calls.failed(error);
     if (error instanceof HowdahError) this.log.debug({ method, code: error.code }, error.message);
     else this.log.error({ method, err: error }, 'call failed unexpectedly');
     return error;

@@ -10,6 +10,7 @@ import {
   type DaemonContext,
   type RunningDaemon,
 } from '#rpc';
+import { openTaskAccounts } from './isolation/open-accounts.ts';
 import { removeTree } from './remove-tree.ts';
 import { TaskTracker } from './tasktracker.ts';
 
@@ -20,14 +21,19 @@ export async function startTaskTracker(context: DaemonContext): Promise<RunningD
   const caller = { credential: authority.credentialOf('tasktracker') };
   const channels = new Channels(context.dialing);
   const jobsDirectory = join(dataDir, 'jobs');
+  const accounts = await openTaskAccounts(settings, jobsDirectory);
   // The JobTracker has written off whatever an earlier run left here.
   await removeTree(jobsDirectory);
 
   let tracker: TaskTracker | undefined;
-  const server = daemonServer(context, () => {
-    const ready = tracker?.isConnected === true;
-    return { ready, reason: ready ? '' : `waiting for the JobTracker at ${addresses.jobtracker}` };
-  });
+  const server = daemonServer(
+    context,
+    () => {
+      const ready = tracker?.isConnected === true;
+      return { ready, reason: ready ? '' : `waiting for the JobTracker at ${addresses.jobtracker}` };
+    },
+    () => tracker?.metrics() ?? [],
+  );
   server.add(TaskTrackerService, {
     FetchSegments(request, identity) {
       requireDaemon(identity, 'tasktracker');
@@ -39,6 +45,7 @@ export async function startTaskTracker(context: DaemonContext): Promise<RunningD
     host,
     address,
     jobsDirectory,
+    accounts,
     settings,
     log,
     fetchSegments: (source, request, signal) =>
@@ -62,6 +69,7 @@ export async function startTaskTracker(context: DaemonContext): Promise<RunningD
 
   return {
     address,
+    drain: (deadline) => tracker.drain(deadline),
     async stop() {
       await link.stop();
       await tracker.stop();

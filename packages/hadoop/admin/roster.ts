@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readFile, stat } from 'node:fs/promises';
 import { HowdahError, MIB } from '#base';
 import { localFault } from '#client';
@@ -9,6 +10,7 @@ const MAX_ROSTER_BYTES = 4 * MIB;
 /** The first of these that a header has holds the names. A class list's `name` is often a person's full name. */
 const NAME_COLUMNS = ['username', 'user name', 'login', 'user', 'name'];
 const SEPARATORS = ['\t', ';', ','];
+const HEADER = new RegExp(`(^|[\t;,])[ "]*(${NAME_COLUMNS.join('|')})[ "]*($|[\t;,])`, 'i');
 const QUOTA = size(0);
 
 export type UserChange = Pick<proto.UserChange, 'name' | 'groups' | 'spaceQuota' | 'maySubmit'>;
@@ -29,11 +31,16 @@ export function parseRoster(bytes: Buffer, path: string): UserChange[] {
   const fault = (line: number, reason: string): HowdahError =>
     new HowdahError('BAD_INPUT', `${path}:${line}: ${reason} Nobody was changed.`);
   const rows = rowsOf(decode(bytes, path), fault);
-  const titles = rows[0]?.cells.map((cell) => cell.toLowerCase()) ?? [];
+  // A table may have a title above it. Further down a plain list, `user` is just a name.
+  const headerAt = rows.findIndex(
+    ({ cells }, at) =>
+      (at === 0 || cells.length > 1) && cells.some((cell) => NAME_COLUMNS.includes(cell.toLowerCase())),
+  );
+  const titles = rows[headerAt]?.cells.map((cell) => cell.toLowerCase()) ?? [];
   const nameColumn = NAME_COLUMNS.find((title) => titles.includes(title));
   const lineByName = new Map<string, number>();
 
-  const users = rows.slice(nameColumn ? 1 : 0).map(({ line, cells }) => {
+  const users = rows.slice(headerAt + 1).map(({ line, cells }) => {
     const cell = (title: string): string | undefined => (nameColumn && cells[titles.indexOf(title)]) || undefined;
     if (cells.slice(nameColumn ? titles.length : 1).some(Boolean)) {
       const header = `A roster with several columns needs a header that has one of: ${NAME_COLUMNS.join(', ')}.`;
@@ -78,25 +85,17 @@ function parseAnswer(text: string | undefined): boolean | undefined {
   throw new HowdahError('INVALID_ARGUMENT', `submit is ${JSON.stringify(text)}, but must be yes or no.`);
 }
 
-/** Spreadsheets write UTF-8, UTF-16 with a mark, or Windows's Latin alphabet. */
 function decode(bytes: Buffer, path: string): string {
-  const marked = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  let text: string;
-  try {
-    text = new TextDecoder(marked ?? 'utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    text = new TextDecoder('windows-1252').decode(bytes);
-  }
-  if (text.includes('\0')) throw new HowdahError('BAD_INPUT', `${path} is not a text file. Save the roster as CSV.`);
-  return text.normalize();
+  if (isUtf8(bytes) && !bytes.includes(0)) return new TextDecoder().decode(bytes).normalize();
+  throw new HowdahError('BAD_INPUT', `${path} is not UTF-8 text. Save the roster as "CSV UTF-8".`);
 }
 
 /** The rows that are neither empty nor comments, with the line that each starts on. */
 function rowsOf(text: string, fault: (line: number, reason: string) => Error): { line: number; cells: string[] }[] {
   const lines = text.split(/\r\n?|\n/);
   const isIgnored = (line: string): boolean => /^\s*(#|$)|^sep=.$/.test(line);
-  const first = lines.find((line) => !isIgnored(line) && /\w/.test(line))?.replaceAll(/"[^"]*"/g, '') ?? '';
-  const separator = SEPARATORS.find((candidate) => first.includes(candidate)) ?? ',';
+  const header = lines.find((line) => !isIgnored(line) && HEADER.test(line))?.replaceAll(/"[^"]*"/g, '') ?? '';
+  const separator = SEPARATORS.find((candidate) => header.includes(candidate)) ?? ',';
   const rows: { line: number; cells: string[] }[] = [];
   for (let next = 0; next < lines.length;) {
     const start = next++;

@@ -19,6 +19,7 @@ import { Driver } from './driver.ts';
 import { loadGroups } from './groups.ts';
 import { linkHandlers } from './link-handlers.ts';
 import { membershipHandlers } from './membership-handlers.ts';
+import { nameNodeMetrics } from './metrics.ts';
 import { Registry } from './registry.ts';
 
 export async function startNameNode(context: DaemonContext): Promise<RunningDaemon> {
@@ -34,7 +35,11 @@ export async function startNameNode(context: DaemonContext): Promise<RunningDaem
   const registrar = context.network?.registrar;
   const registry = registrar && new Registry(core, driver, registrar);
 
-  const server = daemonServer(context, () => ({ ready: !safeMode.isOn, reason: safeMode.reason }))
+  const server = daemonServer(
+    context,
+    () => ({ ready: !safeMode.isOn, reason: safeMode.reason }),
+    () => nameNodeMetrics(core),
+  )
     .add(NameNodeService, driven(driver, fileSystemCalls(core)))
     .add(NameNodeLinkService, linkHandlers(core, driver, store))
     .add(MembershipService, membershipHandlers(context.authority, registry))

@@ -10,6 +10,8 @@ import { Copies, renameDurably } from './copies.ts';
 /** Keeps a copy of the NameNode's store up to date, and dated checkpoints of it. */
 export class Follower {
   isFollowing = false;
+  copiedChanges = 0;
+  failedCheckpoints = 0;
   private readonly copies: Copies;
   private readonly periodMs: number;
   private nextCheckpointMs = 0;
@@ -33,6 +35,7 @@ export class Follower {
           store = await copies.openEmpty(incoming);
         }
         await store.commit(changes.map(({ key, value }) => ({ key, value })));
+        this.copiedChanges += changes.length;
         if (caughtUp && !this.isFollowing) {
           await store.close();
           await this.promote(incoming, epochChanges);
@@ -84,6 +87,7 @@ export class Follower {
       const surplus = (await copies.checkpointNames()).slice(0, -context.settings.get('checkpointsRetained'));
       for (const name of surplus) await this.discard(copies.checkpoint(name));
     } catch (error) {
+      this.failedCheckpoints++;
       context.log.error(`Cannot keep a checkpoint in ${context.dataDir}: ${messageOf(error)}`);
     } finally {
       this.checkpointing = undefined;

@@ -1,4 +1,12 @@
-import { Channels, daemonServer, NameNodeLinkService, Reconnector, type DaemonContext, type RunningDaemon } from '#rpc';
+import {
+  Channels,
+  daemonServer,
+  metric,
+  NameNodeLinkService,
+  Reconnector,
+  type DaemonContext,
+  type RunningDaemon,
+} from '#rpc';
 import { Follower } from './follower.ts';
 
 export async function startSecondaryNameNode(context: DaemonContext): Promise<RunningDaemon> {
@@ -7,10 +15,25 @@ export async function startSecondaryNameNode(context: DaemonContext): Promise<Ru
   const credential = context.authority.credentialOf('secondarynamenode');
   const namenode = channels.client(NameNodeLinkService, context.addresses.namenode, { credential });
   const link = new Reconnector(context.log, (signal) => follower.follow(namenode.stream('Follow', {}, { signal })));
-  const server = daemonServer(context, () => ({
-    ready: follower.isFollowing,
-    reason: follower.isFollowing ? '' : (link.problem ?? "It is copying the NameNode's store."),
-  }));
+  const server = daemonServer(
+    context,
+    () => ({
+      ready: follower.isFollowing,
+      reason: follower.isFollowing ? '' : (link.problem ?? "It is copying the NameNode's store."),
+    }),
+    () => [
+      metric(
+        'howdah_secondary_changes_total',
+        "Changes to the NameNode's store that have been copied.",
+        follower.copiedChanges,
+      ),
+      metric(
+        'howdah_secondary_failed_checkpoints_total',
+        'Checkpoints that could not be kept.',
+        follower.failedCheckpoints,
+      ),
+    ],
+  );
   const address = await server.listen(context.port);
   link.start();
   return {
