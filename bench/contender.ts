@@ -20,6 +20,8 @@ export interface Purpose {
   readonly task: Task;
   /** A file is written to all of them. The default is one. */
   readonly dataNodes?: number;
+  /** Howdah sends every byte through a connection of this kind, as it does between hosts. */
+  readonly wire?: 'tls' | 'plain';
   /** Howdah is driven by Apache's Java client, through the gateway. */
   readonly stockClient?: boolean;
 }

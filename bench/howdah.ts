@@ -20,8 +20,8 @@ const OUTPUT = '/out';
 
 /** A home in a scratch directory. Whatever runs in it is stopped when that closes. */
 export class HowdahHome extends Home {
-  constructor(scratch: Scratch) {
-    super(join(scratch.directory, 'howdah'));
+  constructor(scratch: Scratch, name = 'howdah') {
+    super(join(scratch.directory, name));
     if (!existsSync(ENTRY_POINT)) throw new Error(`${ENTRY_POINT} is missing. Run \`npm run build\`.`);
     scratch.onClose(() => this.howdah(['stop'], { uninterruptible: true }).run());
   }
@@ -41,16 +41,23 @@ export class HowdahHome extends Home {
 }
 
 /** A cluster with default settings, driven through the command line as a user would. */
-export async function startHowdah(scratch: Scratch, { task, dataNodes = 1, stockClient }: Purpose): Promise<System> {
-  const home = new HowdahHome(scratch);
-  await home.howdah(['start', '--ports', 'auto', '--workers', String(dataNodes)], { uninterruptible: true }).run();
+export async function startHowdah(
+  scratch: Scratch,
+  { task, dataNodes = 1, stockClient, wire }: Purpose,
+): Promise<System> {
+  const home = new HowdahHome(scratch, wire);
+  const start = wire === 'tls' ? ['init', '--address', 'localhost'] : ['start'];
+  const settings = wire ? ['-Ddfs.client.read.shortcircuit=false'] : [];
+  await home
+    .howdah([...start, '--ports', 'auto', '--workers', String(dataNodes), ...settings], { uninterruptible: true })
+    .run();
   const fs = (args: readonly string[]): Command => home.howdah(['fs', ...args]);
-  const directory = join(scratch.directory, 'howdah-client');
+  const directory = `${home.root}-client`;
   await mkdir(directory);
 
   return {
     async prepare({ input }): Promise<Contender[]> {
-      const entrant = { label: 'Howdah', directory, input };
+      const entrant = { label: wire === 'plain' ? 'Howdah without TLS' : 'Howdah', directory, input };
       const stock = stockClient
         ? await StockClient.of(hadoopEnvironment(home).HOWDAH_HDFS_URL!, directory, STORAGE_TUNING)
         : undefined;

@@ -1,11 +1,12 @@
 import type { StartSystem } from '../contender.ts';
+import { startHowdah } from '../howdah.ts';
 import { checkGnuSort, checkPipeline, startGnuSort, startPipeline } from './shell.ts';
 import { installDuckdb, startDuckdb } from './duckdb/system.ts';
 import { installHadoop } from './hadoop/index.ts';
 import { startHadoopSystem } from './hadoop/system.ts';
 import { installSpark, startSpark } from './spark/system.ts';
 
-export const PEER_NAMES = ['hadoop', 'spark', 'duckdb', 'gnu-sort', 'pipeline'] as const;
+export const PEER_NAMES = ['hadoop', 'spark', 'duckdb', 'gnu-sort', 'pipeline', 'no-tls'] as const;
 export type PeerName = (typeof PEER_NAMES)[number];
 
 export interface Peer {
@@ -20,4 +21,8 @@ export const PEERS: Record<PeerName, Peer> = {
   duckdb: { install: installDuckdb, start: startDuckdb },
   'gnu-sort': { install: checkGnuSort, start: startGnuSort },
   pipeline: { install: checkPipeline, start: startPipeline },
+  'no-tls': {
+    install: async () => {},
+    start: (scratch, purpose) => startHowdah(scratch, { ...purpose, wire: 'plain' }),
+  },
 };
