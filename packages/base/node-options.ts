@@ -7,3 +7,9 @@ export const BULK_DATA_OPTIONS = ['--no-incremental-marking', '--single-threaded
 
 /** For a process that holds its state in memory. By default V8 lets garbage grow to three times what is in use. */
 export const LARGE_HEAP_OPTIONS = ['--heap-growing-percent=50'];
+
+/**
+ * For a daemon that only passes data on. V8 would resize its young generation between 2 and 32 MiB with the load, which
+ * is more than all that such a daemon keeps, and buffers that have died in it would wait as much longer to be freed.
+ */
+export const RELAY_OPTIONS = [...BULK_DATA_OPTIONS, '--max-semi-space-size=4', '--min-semi-space-size=4'];

@@ -35,7 +35,7 @@ async function testJars() {
 }
 
 async function startFileSystem() {
-  if (ON_HDFS) return startHadoop();
+  if (ON_HDFS) return startHadoop({ settings: { 'dfs.namenode.fs-limits.min-block-size': 0 } });
   const cluster = await startTestCluster({ only: 'storage' });
   return { hdfsUrl: cluster.env.HOWDAH_HDFS_URL, webUrl: cluster.env.HOWDAH_WEB_URL, stop: () => cluster.stop() };
 }
@@ -51,7 +51,11 @@ describe.skipIf(lacks('javac', 'mvn')).concurrent.each([
   });
   afterAll(() => system?.stop());
   const url = () => (protocol === 'hdfs' ? system.hdfsUrl : system.webUrl.replace('http', protocol));
-  const stock = sharedStockClient(url, { sources: [join(SOURCES, 'Contracts.java')], jars: testJars });
+  const stock = sharedStockClient(url, {
+    sources: [join(SOURCES, 'Contracts.java')],
+    jars: testJars,
+    settings: { 'dfs.replication': 1 },
+  });
 
   test('pass wherever they pass on HDFS', { timeout: 900_000 }, async () => {
     const { stdout } = await stock.java('Contracts', url()).run();

@@ -5,7 +5,6 @@ import { Dfs, newRequestId } from '#client';
 import { required } from '#rpc';
 import type { Claim } from '../admission.ts';
 import { asJavaException, JavaException } from '../java-exceptions.ts';
-import type { Session } from '../sessions.ts';
 import { Locations } from './calls/locations.ts';
 import { CLIENT_PROTOCOL, type Call } from './calls/protocol.ts';
 import { CLIENT_METHODS, malformed, MessageType, readerOf, type hadoop } from './messages.ts';
@@ -47,8 +46,10 @@ export async function serveCalls(wire: Wire, service: HdfsService): Promise<void
       const message = `Server IPC version ${IPC_VERSION} cannot communicate with client version ${version}`;
       return fail(wire, NO_CALL, 'FAULT_VERSION_MISMATCH', ipcException('RPC$VersionMismatch', message));
     }
-    const session = await service.admission.admit(wire.socket, await readClaim(wire));
-    await answerCalls(wire, service, session);
+    const claim = await readClaim(wire);
+    const session = await service.admission.admit(wire.socket, claim);
+    const locations = new Locations(service, session, wire.socket, claim.credential !== undefined);
+    await answerCalls(wire, { service, session, locations });
   } catch (error) {
     const fault = hasCode(error, 'UNAUTHENTICATED', 'PERMISSION_DENIED')
       ? 'FAULT_UNAUTHORIZED'
@@ -73,16 +74,16 @@ async function readClaim(wire: Wire): Promise<Claim> {
   return { user: effectiveUser, credential: realUser.length > 64 ? realUser : undefined };
 }
 
-async function answerCalls(wire: Wire, service: HdfsService, session: Session): Promise<void> {
-  const locations = new Locations(service, session, wire.socket);
+async function answerCalls(wire: Wire, caller: Omit<Call, 'dfs' | 'requestId'>): Promise<void> {
+  const { connection, layer } = caller.session;
   let underWay = 0;
   let vacancy: Deferred<void> | undefined;
   for (let frame; (frame = await readFrame(wire, Infinity, MAX_CALL_BYTES));) {
     if (frame.header.callId === PING_CALL_ID) continue;
     const requestId = requestIdOf(frame.header);
-    const dfs = new Dfs(session.connection, session.layer, () => requestId);
+    const dfs = new Dfs(connection, layer, () => requestId);
     underWay++;
-    void startCall(wire, frame, { service, session, dfs, requestId, locations }).then(() => {
+    void startCall(wire, frame, { ...caller, dfs, requestId }).then(() => {
       underWay--;
       vacancy?.resolve();
     });

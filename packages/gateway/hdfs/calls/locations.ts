@@ -18,10 +18,11 @@ export class Locations {
     private readonly service: HdfsService,
     private readonly session: Session,
     socket: Socket,
+    isTask: boolean,
   ) {
     const { settings, ports } = service.context;
-    // A task, which brings a credential, is never on the far side of a forwarded port.
-    const advertised = session.principal.credential === undefined ? settings.get('advertisedHdfsAddress') : null;
+    // A task is never on the far side of a forwarded port.
+    const advertised = isTask ? null : settings.get('advertisedHdfsAddress');
     const { host, port } = advertised ?? { host: socket.localAddress!, port: socket.localPort! };
     this.address = { ip: host, transferPort: port, ipcPort: port, webPort: ports.web };
   }
