@@ -179,7 +179,8 @@ describe.skipIf(!CHROMIUM)('files, in Chromium', () => {
       await button(page, 'Delete').click();
       await shows(page.locator('main'), 'This folder is empty');
     }
-    await expect(page.evaluate(() => (document.body.innerHTML = '<b>'))).rejects.toThrow('TrustedHTML');
+    const { headers } = await fetch(page.url());
+    expect(headers.get('Content-Security-Policy')).toMatch(/script-src 'self';.*require-trusted-types-for 'script'/);
   });
 
   test('the keyboard is enough', async () => {

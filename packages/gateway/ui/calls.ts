@@ -1,3 +1,4 @@
+import { getCookie } from 'hono/cookie';
 import { JobClient } from '#client';
 import { EXAMPLES, type Commands, type ExampleName, type Queries } from '#web';
 import type { GatewayContext } from '../context.ts';
@@ -25,7 +26,8 @@ const look = async ({ http }: Call): Promise<Lookouts> => lookoutsOf(await http.
 export const QUERIES: Handlers<Queries> = {
   async visitor({ http }) {
     const { principal, dfs } = await http.var.session();
-    return { user: principal.user, home: dfs.workingDirectory, hasToken: principal.credential !== undefined };
+    const hasToken = Object.values(getCookie(http)).some((value) => value === principal.credential);
+    return { user: principal.user, home: dfs.workingDirectory, hasToken };
   },
   cluster: async (call) => describeCluster(await look(call), call.gateway),
   throughput: async (call) => throughputOf(await look(call)),

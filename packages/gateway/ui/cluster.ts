@@ -8,9 +8,9 @@ import { problemsOf, type Findings } from './problems.ts';
 const ANSWER_WITHIN_MS = 3000;
 
 /** A master that is down is a finding, and no reason to show nothing. */
-async function orOutage<T>(answer: Promise<T>): Promise<T | HowdahError> {
+async function orOutage<T>(answer: Promise<T>, limitMs = ANSWER_WITHIN_MS): Promise<T | HowdahError> {
   try {
-    return await within(ANSWER_WITHIN_MS, answer);
+    return await within(limitMs, answer);
   } catch (error) {
     if (isTransient(error) || hasCode(error, 'SAFE_MODE')) return error;
     throw error;
@@ -21,11 +21,13 @@ const unlessOutage = <T>(finding: T | HowdahError): T | undefined =>
   finding instanceof HowdahError ? undefined : finding;
 
 export async function describeCluster({ dfs, admin, jobs }: Lookouts, gateway: GatewayContext): Promise<Cluster> {
-  const [storage, work, daemons] = await Promise.all([
+  const [storage, work, listed] = await Promise.all([
     orOutage(Promise.all([admin.report(), dfs.activity()]).then(([report, activity]) => ({ ...report, ...activity }))),
     orOutage(jobs.activity()),
-    gateway.listDaemons().then((all) => all.map(({ name, host, health }) => ({ name, host, ...health }))),
+    // The list itself waits a while for each daemon.
+    orOutage(gateway.listDaemons(), 2 * ANSWER_WITHIN_MS),
   ]);
+  const daemons = (unlessOutage(listed) ?? []).map(({ name, host, health }) => ({ name, host, ...health }));
   const report = unlessOutage(storage);
   const trackers = unlessOutage(work)?.trackers;
   return {
@@ -71,7 +73,9 @@ function hostsOf(
   trackers: readonly proto.TrackerLoad[],
 ): Host[] {
   const names = [...daemons, ...nodes.map(({ location }) => location!), ...trackers].map(({ host }) => host);
-  return [...new Set(names)].map((name): Host => {
+  const masters = daemons.filter(({ name }) => name === 'NameNode').map(({ host }) => host);
+  names.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+  return [...new Set([...masters, ...names])].map((name): Host => {
     // A host that was set up afresh has a dead node of the same name.
     const named = nodes.filter(({ location }) => location!.host === name);
     const node = named.find(({ live }) => live) ?? named[0];

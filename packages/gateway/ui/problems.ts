@@ -16,6 +16,9 @@ export interface Findings {
 const critical = (title: string, detail: string): Problem => ({ severity: 'critical', title, detail });
 const warning = (title: string, detail: string): Problem => ({ severity: 'warning', title, detail });
 
+const asSentence = (text: string): string =>
+  text.replace(/^./, (first) => first.toUpperCase()).replace(/(?<!\.)$/, '.');
+
 /** Everything that is wrong with a cluster, worst first. */
 export function problemsOf(findings: Findings): Problem[] {
   const problems = [...storageProblems(findings), ...workProblems(findings), ...daemonProblems(findings)];
@@ -24,7 +27,7 @@ export function problemsOf(findings: Findings): Problem[] {
 
 function* storageProblems({ storage }: Findings): Generator<Problem> {
   if (storage instanceof HowdahError) {
-    yield critical('The NameNode does not answer', `No file can be opened. ${storage.message} ${RESTART}`);
+    yield critical('The NameNode does not answer', `No file can be opened. ${storage.message}`);
     return;
   }
   const { safeMode, missingBlocks, underReplicatedBlocks, lastCopyBlocks, nodes } = storage;
@@ -51,7 +54,7 @@ function* storageProblems({ storage }: Findings): Generator<Problem> {
 
 function* workProblems({ work }: Findings): Generator<Problem> {
   if (work instanceof HowdahError) {
-    yield critical('The JobTracker does not answer', `No job can run. ${work.message} ${RESTART}`);
+    yield critical('The JobTracker does not answer', `No job can run. ${work.message}`);
   } else if (work.trackers.length === 0) {
     yield critical('No TaskTracker is connected', `Jobs will wait until one is. ${RESTART}`);
   }
@@ -72,7 +75,7 @@ function* daemonProblems({ storage, work, daemons }: Findings): Generator<Proble
   for (const host of new Set(ailing.map((daemon) => daemon.host))) {
     const theirs = ailing.filter((daemon) => daemon.host === host);
     const subject = `The ${theirs.map(({ name }) => name).join(' and the ')} of ${host}`;
-    const reasons = [...new Set(theirs.map(({ reason }) => reason))].join(' ');
+    const reasons = [...new Set(theirs.map(({ reason }) => asSentence(reason)))].join(' ');
     yield warning(`${subject} ${theirs.length === 1 ? 'is' : 'are'} not working`, `${reasons} ${RESTART}`);
   }
 }

@@ -10,7 +10,7 @@ import { DropZone, UploadButton } from './drop-zone.tsx';
 import { EntryTable } from './entry-table.tsx';
 import { useListing } from './listing.ts';
 import { PreviewCard } from './preview.tsx';
-import { upload, type Pick } from './uploads.ts';
+import { upload, type Picked } from './uploads.ts';
 
 export function DirectoryView({ path, entry, heading }: { path: string; entry: Entry; heading: VNode }): VNode {
   const listing = useListing(path);
@@ -19,7 +19,7 @@ export function DirectoryView({ path, entry, heading }: { path: string; entry: E
     () => listing.value?.entries.some(({ name }) => name === '_SUCCESS' || name.startsWith('part-')),
     [listing.value],
   );
-  const take = (picks: Pick[]): void => void upload(path, picks);
+  const take = (picks: Picked[]): void => void upload(path, picks);
   const choices = [
     { label: counted(entry.childCount, 'item'), href: filesAddress(path), isCurrent: !showsContents },
     { label: 'As one table', href: `${filesAddress(path)}?view=contents`, isCurrent: showsContents },

@@ -4,14 +4,14 @@ import { counted } from '../index.ts';
 import { Button, type Parent } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { attempt } from '../parts/toast.tsx';
-import type { Pick } from './uploads.ts';
+import type { Picked } from './uploads.ts';
 
 const MAX_DROPPED_FILES = 10_000;
 
-const pickOf = (content: File): Pick => ({ relativePath: content.name, content });
+const pickOf = (content: File): Picked => ({ relativePath: content.name, content });
 
 /** While it is on the page, the whole window takes dropped files and folders. */
-export function DropZone({ onDrop, children }: Parent & { onDrop: (picks: Pick[]) => void }): VNode {
+export function DropZone({ onDrop, children }: Parent & { onDrop: (picks: Picked[]) => void }): VNode {
   const [isOver, setOver] = useState(false);
   const latest = useRef(onDrop);
   latest.current = onDrop;
@@ -47,7 +47,7 @@ export function DropZone({ onDrop, children }: Parent & { onDrop: (picks: Pick[]
 }
 
 export function UploadButton(
-  props: Parent & { kind?: 'primary'; multiple?: boolean; onPick: (picks: Pick[]) => void },
+  props: Parent & { kind?: 'primary'; multiple?: boolean; onPick: (picks: Picked[]) => void },
 ): VNode {
   const input = useRef<HTMLInputElement>(null);
   const take = (): void => {
@@ -65,10 +65,10 @@ export function UploadButton(
   );
 }
 
-async function picksIn({ items }: DataTransfer): Promise<Pick[]> {
+async function picksIn({ items }: DataTransfer): Promise<Picked[]> {
   // The items are gone once the event is over, so nothing may be awaited before this.
   const dropped = Array.from(items, (item) => item.webkitGetAsEntry() ?? item.getAsFile());
-  const picks: Pick[] = [];
+  const picks: Picked[] = [];
   for (const top of dropped.filter((each) => each !== null)) {
     for await (const pick of top instanceof File ? [pickOf(top)] : picksUnder(top)) {
       if (picks.push(pick) <= MAX_DROPPED_FILES) continue;
@@ -78,7 +78,7 @@ async function picksIn({ items }: DataTransfer): Promise<Pick[]> {
   return picks;
 }
 
-async function* picksUnder(entry: FileSystemEntry): AsyncGenerator<Pick> {
+async function* picksUnder(entry: FileSystemEntry): AsyncGenerator<Picked> {
   const relativePath = entry.fullPath.slice(1);
   if (entry.isFile) {
     const content = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));

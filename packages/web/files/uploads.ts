@@ -8,7 +8,7 @@ import { create, makeDirectory, remove, rename } from '../data/webhdfs.ts';
 const inTurn = pLimit(3);
 
 /** A file that the user chose, and its path within what they dropped. One without content is an empty folder. */
-export interface Pick {
+export interface Picked {
   relativePath: string;
   content?: File;
 }
@@ -89,7 +89,7 @@ function showProgress(): void {
 }
 
 /** Resolves when each has ended, one way or another. */
-export async function upload(directory: string, picks: readonly Pick[]): Promise<Upload[]> {
+export async function upload(directory: string, picks: readonly Picked[]): Promise<Upload[]> {
   const added = picks.map(({ relativePath, content }) => new Upload(childOf(directory, relativePath), content));
   const isIdle = !uploads.value.some(({ isUnderWay }) => isUnderWay);
   uploads.set([...uploads.value.filter(({ state }) => !isIdle || state === 'exists'), ...added]);

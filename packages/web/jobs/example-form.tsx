@@ -4,7 +4,7 @@ import { navigate, useQuery } from '../data/navigation.ts';
 import { childOf } from '../data/paths.ts';
 import { command } from '../data/requests.ts';
 import { DropZone, UploadButton } from '../files/drop-zone.tsx';
-import { upload, uploads, type Pick } from '../files/uploads.ts';
+import { upload, uploads, type Picked } from '../files/uploads.ts';
 import { useStore } from '../data/store.ts';
 import { EXAMPLES, jobAddress, type ExampleName, type Visitor } from '../index.ts';
 import { Card, useTitle } from '../parts/basics.tsx';
@@ -31,7 +31,7 @@ export function ExampleForm({ home }: { home: string }): VNode {
   const { onSubmit, isBusy, complaint } = useSubmission(async (field) => {
     navigate(jobAddress(await command('run-example', { example: field('example') as ExampleName, input })));
   });
-  const take = (picks: Pick[]): void => {
+  const take = (picks: Picked[]): void => {
     // Of a folder, all of it. Of several files, the first.
     if (picks[0]) setInput(childOf(home, picks[0].relativePath.split('/')[0]!));
     void upload(home, picks);

@@ -27,6 +27,8 @@ export function JobPage({ id, tab }: { id: string; tab: JobTab }): VNode {
 
 function Job({ job, tab }: { job: JobDetail; tab: JobTab }): VNode {
   const { id, name, user, state, output, failure, waitingFor, isOpen } = job;
+  // A Java job's may be on another file system.
+  const hasOutput = state === 'SUCCEEDED' && output.startsWith('/');
   const killing = (
     <Dialog title={`Kill ${visibleName(name)}?`} action="Kill the job" isDangerous act={() => command('kill', { id })}>
       <p>Its tasks are stopped, and their work is lost.</p>
@@ -49,7 +51,7 @@ function Job({ job, tab }: { job: JobDetail; tab: JobTab }): VNode {
           </h1>
           <StateBadge job={job} />
         </nav>
-        {state === 'SUCCEEDED' && output && (
+        {hasOutput && (
           <a class="button primary" href={`${filesAddress(output)}?view=contents`}>
             View the output
             <Icon name="arrow" />
@@ -69,7 +71,7 @@ function Job({ job, tab }: { job: JobDetail; tab: JobTab }): VNode {
           User: <Name of={user} />,
           Submitted: <Time ms={job.submittedMs} />,
           Duration: formatDuration(elapsedMs(job)),
-          Output: output && (state === 'SUCCEEDED' ? <PathLink path={output} /> : <Name of={output} />),
+          Output: output && (hasOutput ? <PathLink path={output} /> : <Name of={output} />),
         }}
       />
       {isOpen ? (

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { formatBytes } from '#base';
 import { useLive, type Live } from '../data/live.ts';
-import { counted, formatNumber, type Cluster, type Job, type Visitor } from '../index.ts';
+import { counted, formatNumber, type Cluster, type Job, type Problem, type Visitor } from '../index.ts';
 import { ExampleForm } from '../jobs/example-form.tsx';
 import { hasEnded, JOB_COLUMNS } from '../jobs/job-summary.tsx';
 import { Bar, Card, Figure, Loaded, Notice, Prose, useTitle } from '../parts/basics.tsx';
@@ -29,12 +29,8 @@ export function OverviewPage({ cluster, visitor }: { cluster: Live<Cluster>; vis
       <Loaded live={cluster}>
         {(known) => (
           <>
-            {known.problems.map(({ severity, title, detail }) => (
-              <Notice tone={severity} title={title}>
-                <p>
-                  <Prose text={detail} />
-                </p>
-              </Notice>
+            {known.problems.map((problem) => (
+              <ProblemNotice problem={problem} />
             ))}
             {jobs?.length === 0 && (
               <Card title="Run your first job">
@@ -57,6 +53,16 @@ export function OverviewPage({ cluster, visitor }: { cluster: Live<Cluster>; vis
   );
 }
 
+export function ProblemNotice({ problem: { severity, title, detail } }: { problem: Problem }): VNode {
+  return (
+    <Notice tone={severity} title={title}>
+      <p>
+        <Prose text={detail} />
+      </p>
+    </Notice>
+  );
+}
+
 const idOf = ({ id }: Job): string => id;
 
 function Figures({ cluster, jobs = [] }: { cluster: Cluster; jobs: Job[] | undefined }): VNode {
@@ -71,7 +77,7 @@ function Figures({ cluster, jobs = [] }: { cluster: Cluster; jobs: Job[] | undef
       <Figure
         name="Health"
         value={<span class={`health ${health}`}>{HEALTH_WORDS[health]}</span>}
-        note={`${ready} of ${counted(daemons.length, 'daemon')} ready`}
+        note={daemons[0] && `${ready} of ${counted(daemons.length, 'daemon')} ready`}
       />
       <Figure
         name="Storage"

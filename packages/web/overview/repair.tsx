@@ -3,6 +3,8 @@ import { counted, formatNumber, type Storage } from '../index.ts';
 import { Badge, Card, Facts, PathLink } from '../parts/basics.tsx';
 import { Table, type Column } from '../parts/table.tsx';
 
+const BLOCKS_SHOWN = 6;
+
 const COLUMNS: Column<Storage['endangered'][number]>[] = [
   { title: 'File', class: 'main', cell: ({ path }) => <PathLink path={path} query="?view=blocks" /> },
   { title: 'Block', class: 'optional muted', cell: ({ id }) => id },
@@ -12,7 +14,8 @@ const COLUMNS: Column<Storage['endangered'][number]>[] = [
 
 /** Nothing, while every block is safe. */
 export function Repair({ storage }: { storage: Storage }): VNode | null {
-  const { missingBlocks, underReplicatedBlocks, lastCopyBlocks, copiesUnderWay, endangered } = storage;
+  const { missingBlocks, underReplicatedBlocks, lastCopyBlocks, copiesUnderWay } = storage;
+  const endangered = storage.endangered.slice(0, BLOCKS_SHOWN);
   const total = missingBlocks + underReplicatedBlocks;
   if (total === 0) return null;
   const repair = copiesUnderWay > 0 && (

@@ -81,7 +81,10 @@ export function ThroughputChart(): VNode {
         {series.map(({ key, label, total, rates }) => (
           <li>
             <i class={key} />
-            {label} <b>{pointed === undefined ? formatBytes(total) : formatRate(rates[pointed] ?? 0)}</b>
+            {label}{' '}
+            <b>
+              {rates.length === 0 ? '–' : pointed === undefined ? formatBytes(total) : formatRate(rates[pointed] ?? 0)}
+            </b>
           </li>
         ))}
       </ul>

@@ -1,5 +1,6 @@
 import type { SubmitEventHandler, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { address } from '../data/navigation.ts';
 import { messageOf, noteChange } from '../data/requests.ts';
 import { Store, useStore } from '../data/store.ts';
 import { Button, Prose, type Parent } from './basics.tsx';
@@ -9,6 +10,8 @@ const current = new Store<VNode | undefined>(undefined);
 export const openDialog = (dialog: VNode): void => current.set(dialog);
 
 export function DialogSlot(): VNode {
+  // It belongs to the page that the Back button has just left.
+  useLayoutEffect(() => address.subscribe(() => current.set(undefined)), []);
   return <>{useStore(current)}</>;
 }
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import { OverviewPage } from '../overview/overview-page.tsx';
+import { OverviewPage, ProblemNotice } from '../overview/overview-page.tsx';
 import { formatClock } from '../data/format.ts';
 import { useLive, type Live } from '../data/live.ts';
 import { address, navigate } from '../data/navigation.ts';
@@ -31,6 +31,8 @@ function Workspace(): VNode {
   const visitor = useLive('visitor', {});
   const cluster = useLive('cluster', {}, () => HEALTH_EVERY_MS);
   const lostMs = useStore(lostSinceMs);
+  // While a master is away, pages go on showing what it last said.
+  const outage = cluster.value?.storage && cluster.value.slots ? undefined : cluster.value?.problems[0];
   const main = useRef<HTMLElement>(null);
   // The link that led here may be gone, and the keyboard's place with it.
   useEffect(() => {
@@ -51,6 +53,7 @@ function Workspace(): VNode {
             </p>
           </Notice>
         )}
+        {outage && page?.name !== 'overview' && <ProblemNotice problem={outage} />}
         <Loaded live={visitor}>{(known) => contentOf(page, url, known, cluster)}</Loaded>
       </main>
       <aside class="corner">
