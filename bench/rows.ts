@@ -10,6 +10,7 @@ import { ratings } from './inputs/ratings.ts';
 import { zipfText } from './inputs/zipf-text.ts';
 import type { PeerName } from './peers/index.ts';
 import { MIB } from './support/machine.ts';
+import { tlsRows } from './tls-rows.ts';
 
 /** How many times faster than each peer Howdah is to be. A peer's time is that of its fastest contender. */
 export type Speedups = Partial<Record<PeerName, number>>;
@@ -162,4 +163,4 @@ const GATEWAY_ROWS = OWN_CLIENT_ROWS.filter(({ name }) => ['put', 'cat', 'metada
   }),
 );
 
-export const ROWS: readonly Row[] = [...OWN_CLIENT_ROWS, ...GATEWAY_ROWS];
+export const ROWS: readonly Row[] = [...OWN_CLIENT_ROWS, ...GATEWAY_ROWS, ...tlsRows(OWN_CLIENT_ROWS)];
