@@ -5,6 +5,7 @@ import { envCommand, jpsCommand, linkCommand, startCommand, stopCommand } from '
 import { daemonCommands } from './daemon-commands.ts';
 import { initCommand, joinCommand, tokenCommand } from './host-commands.ts';
 import { jobCommand, runCommand } from './jobs/index.ts';
+import { doctorCommand, healthCommand, metricsCommand } from './monitoring-commands.ts';
 
 /** A command that fails without an error sets `process.exitCode`. */
 export async function runCommandLine(words: string[]): Promise<undefined> {
@@ -18,6 +19,9 @@ export async function runCommandLine(words: string[]): Promise<undefined> {
     .command(joinCommand)
     .command(tokenCommand)
     .command(jpsCommand)
+    .command(healthCommand)
+    .command(metricsCommand)
+    .command(doctorCommand)
     .command(envCommand)
     .command(linkCommand)
     // These are only listed here: commands.ts runs them.
