@@ -7,10 +7,10 @@ export const planOf = (hostsOfMaps, reducers) => ({
 });
 
 /** A job as the scheduler is given it, with one plan for each step. */
-export function jobOf(number, plans, { user = 'ada', properties = {}, totalOrder = false } = {}) {
+export function jobOf(number, plans, { user = 'ada', properties = {}, totalOrder = false, java = null } = {}) {
   const id = `job_1_${String(number).padStart(4, '0')}`;
   const steps = plans.map(({ reducers }) => ({ inputs: [], reducers, totalOrder }));
-  const spec = { name: id, steps, output: `/out/${id}`, properties, files: [] };
+  const spec = { name: id, steps, output: `/out/${id}`, properties, files: [], java };
   return { id, spec, plans, record: newJobRecord({ id, user, requestId: id, submittedMs: 0 }, spec, plans[0]) };
 }
 

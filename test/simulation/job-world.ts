@@ -24,6 +24,8 @@ export class JobWorld {
   /** For each attempt that really finished, the digest that it wrote or the digests that it read. */
   finished = new Map();
   commits = new Map();
+  /** What each Java attempt that has asked for its grant will do with it. */
+  #awaitingGrant = new Map();
   #events = new Map();
   #epoch = 0;
   #trackers = 0;
@@ -83,6 +85,7 @@ export class JobWorld {
     this.disk.unsynced.length = this.random.below(this.disk.unsynced.length + 1);
     this.#sync();
     this.#epoch++;
+    for (const { output } of this.jobs.values()) output?.unfenced.splice(0);
     this.scheduler = new Scheduler(this.clock, this.settings);
     for (const host of this.hosts) this.#reconnect(host, this.random.below(500));
     for (const [id, record] of this.disk.records) {
@@ -138,14 +141,22 @@ export class JobWorld {
       const { kind, jobId, step } = effect;
       const host = effect.trackerId && this.hosts.find(({ id }) => id === effect.trackerId);
       if (kind === 'saveJob' || kind === 'saveTask') this.disk.unsynced.push(JSON.parse(JSON.stringify(effect)));
+      const output = this.jobs.get(jobId)?.output;
+      if (kind === 'fenceAttempt') output?.unfenced.push(effect.attemptId);
+      if (kind === 'grantCommit')
+        this.#inJobTracker(() => {
+          output.finishFencing();
+          this.#awaitingGrant.get(effect.attemptId)();
+        });
       if (kind === 'launch') this.#launch(host, effect.assignment);
       if (kind === 'killAttempt' && host)
         this.#endAttempt(host, effect.attemptId, 50, () => ({ failure: failure('MACHINE', 'Killed.') }));
       if (kind === 'dropTracker') this.#reconnect(host, 100);
       if (kind === 'prepare')
-        this.#inJobTracker(() =>
-          this.#perform(this.scheduler.stepPrepared(jobId, this.jobs.get(jobId).plans[step], this.disk.tasks)),
-        );
+        this.#inJobTracker(() => {
+          output?.closeRunsBefore(effect.restarts);
+          this.#perform(this.scheduler.stepPrepared(jobId, this.jobs.get(jobId).plans[step], this.disk.tasks));
+        });
       if (kind === 'commit') this.#inJobTracker(() => this.#commit(effect));
       if (kind === 'cleanUp') this.#inJobTracker(() => this.#perform(this.scheduler.cleanedUp(jobId)));
     }
@@ -157,14 +168,16 @@ export class JobWorld {
     assert(host.link.running.add(attemptId).size <= host.slots, `${host.name} was given more than its slots`);
     this.launches.set(attemptId, { ...assignment, host: host.name });
     const durationMs = this.random.chance(this.odds.straggler) ? 60_000 : 1000 + this.random.below(2000);
-    this.#endAttempt(host, attemptId, durationMs, () => {
+    const work = () => {
       if (this.random.chance(this.odds.failure)) return { failure: failure('MACHINE', 'The disk failed.') };
       const canFetch = (output) =>
         this.hosts.some(
           ({ outputs, frozenUntilMs }) => outputs.has(output) && frozenUntilMs <= this.clock.monotonicMs(),
         );
       const lostMapAttempts = mapOutputs.map((output) => output.attemptId).filter((output) => !canFetch(output));
-      if (lostMapAttempts.length > 0) return { failure: failure('FETCH', 'Gone.', { lostMapAttempts }) };
+      return lostMapAttempts.length > 0 ? { failure: failure('FETCH', 'Gone.', { lostMapAttempts }) } : undefined;
+    };
+    const finish = () => {
       const outputDigest = kind === 'MAP' && this.random.chance(this.odds.differentOutput) ? this.finished.size + 2 : 1;
       this.finished.set(attemptId, {
         outputDigest,
@@ -172,7 +185,30 @@ export class JobWorld {
       });
       host.outputs.add(attemptId);
       return { outputDigest, counters: [{ group: 'Test', name: kind, value: 1 }] };
+    };
+    if (!this.jobs.get(assignment.jobId).output || kind === 'SETUP')
+      return this.#endAttempt(host, attemptId, durationMs, () => work() ?? finish());
+    this.#onHost(host, durationMs, () => {
+      const fault = work();
+      if (fault) this.#endAttempt(host, attemptId, 0, () => fault);
+      else if (host.link.running.has(attemptId)) this.#commitItself(host, assignment, finish);
     });
+  }
+
+  #commitItself(host, assignment, finish) {
+    const { attemptId, jobId } = assignment;
+    const { output } = this.jobs.get(jobId);
+    const { link } = host;
+    const end = (outcome) => host.link === link && this.#endAttempt(host, attemptId, 0, outcome);
+    const crash = () => end(() => ({ failure: failure('MACHINE', 'It crashed while committing.') }));
+    this.#awaitingGrant.set(attemptId, () => {
+      const [begin, complete] = output.stepsOf(assignment, (id) => this.finished.has(id));
+      this.#after(this.random.below(500), () => {
+        if (!begin() || this.random.chance(this.odds.failure)) return crash();
+        this.#after(this.random.below(3000), () => (complete() ? end(finish) : crash()));
+      });
+    });
+    this.#report(host, { grantRequest: { attemptId, repeatable: output.repeatable } });
   }
 
   #endAttempt(host, attemptId, afterMs, outcome) {
@@ -185,6 +221,12 @@ export class JobWorld {
   }
 
   #commit({ jobId, step, winners }) {
+    this.checkWinners(jobId, step, winners);
+    // The JobTracker may die between moving the files and hearing that they have moved.
+    this.#inJobTracker(() => this.#perform(this.scheduler.stepCommitted(jobId)));
+  }
+
+  checkWinners(jobId, step, winners) {
     const attemptIds = winners.writers;
     const { maps, reducers } = this.jobs.get(jobId).plans[step];
     const launches = attemptIds.map((attemptId) => this.launches.get(attemptId));
@@ -218,7 +260,5 @@ export class JobWorld {
     const key = `${jobId}/${step}`;
     assert.deepEqual(this.commits.get(key) ?? winners, winners, 'a repeated commit chose other attempts');
     this.commits.set(key, winners);
-    // The JobTracker may die between moving the files and hearing that they have moved.
-    this.#inJobTracker(() => this.#perform(this.scheduler.stepCommitted(jobId)));
   }
 }

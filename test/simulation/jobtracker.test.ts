@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { Task } from '../../packages/jobtracker/core/task.ts';
+import { JavaOutput } from './java-output.ts';
 import { jobOf, planOf } from './job-fixtures.ts';
 import { JobWorld } from './job-world.ts';
 import { seedsToTry } from './random.ts';
@@ -12,7 +13,8 @@ function runUntilAllEnd(world, limitMs) {
   expect(world.allEnded, 'every job ends').toBe(true);
 }
 
-function storm(seed) {
+/** Submits what `newJob` makes, among every kind of fault, until all has ended. */
+function storm(seed, newJob) {
   const world = new JobWorld(seed, {
     hosts: 1 + (seed % 5),
     slots: 2,
@@ -26,10 +28,10 @@ function storm(seed) {
       Array.from({ length: random.below(7) }, () => [random.pick(world.hosts).name]),
       random.below(5),
     );
-  const submit = () => {
-    const options = { user: random.pick(['ada', 'bo']), properties: PATIENT, totalOrder: random.chance(0.3) };
-    world.submit(jobOf(world.jobs.size + 1, Array.from({ length: 1 + random.below(3) }, randomPlan), options));
-  };
+  const submit = () =>
+    world.submit(
+      newJob(world.jobs.size + 1, randomPlan, { user: random.pick(['ada', 'bo']), properties: PATIENT }, random),
+    );
   const kill = () => {
     const jobId = random.pick([...world.jobs.keys()]);
     killed.add(jobId);
@@ -54,7 +56,26 @@ function storm(seed) {
     ])();
   }
   runUntilAllEnd(world, 3_600_000);
+  return { world, killed };
+}
 
+function eachSeed(count, story) {
+  for (const seed of seedsToTry(count)) {
+    try {
+      story(seed);
+    } catch (cause) {
+      throw new Error(`Replay this with SEED=${seed}`, { cause });
+    }
+  }
+}
+
+function nativeStory(seed) {
+  const { world, killed } = storm(seed, (number, randomPlan, options, random) =>
+    jobOf(number, Array.from({ length: 1 + random.below(3) }, randomPlan), {
+      ...options,
+      totalOrder: random.chance(0.3),
+    }),
+  );
   for (const { id, plans } of world.jobs.values()) {
     const { status } = world.disk.records.get(id);
     expect(status.state).toBeOneOf(killed.has(id) ? ['SUCCEEDED', 'KILLED'] : ['SUCCEEDED']);
@@ -69,18 +90,39 @@ function storm(seed) {
   }
 }
 
-test(
-  'under faults, each task commits once, reducers agree on their input, and every job ends',
-  { timeout: 3_600_000 },
-  () => {
-    for (const seed of seedsToTry(300)) {
-      try {
-        storm(seed);
-      } catch (cause) {
-        throw new Error(`Replay this with SEED=${seed}`, { cause });
-      }
+function javaStory(seed) {
+  const { world, killed } = storm(seed, (number, randomPlan, options, random) => ({
+    ...jobOf(number, [randomPlan()], { ...options, java: {} }),
+    output: new JavaOutput(random.chance(0.5)),
+  }));
+  for (const { id, plans, output } of world.jobs.values()) {
+    const { state, failure } = world.disk.records.get(id).status;
+    const [{ maps, reducers }] = plans;
+    if (!output.repeatable) expect(output.commitsBegun, 'an unrepeatable commitJob runs once').toBeLessThanOrEqual(1);
+    if (state === 'SUCCEEDED') {
+      expect(output.published.size, 'every task has its files in the output').toBe(maps.length + reducers);
+      const winners = [...output.published].sort(([a], [b]) => a.localeCompare(b)).map(([, attemptId]) => attemptId);
+      world.checkWinners(id, 0, { writers: reducers > 0 ? winners.slice(maps.length) : winners });
+      expect(output.aborted).toBe(false);
+      continue;
     }
-  },
+    if (state === 'KILLED') expect([killed.has(id), output.commitsBegun]).toEqual([true, 0]);
+    else expect([output.repeatable, failure.message]).toEqual([false, expect.stringContaining('cut short')]);
+    const wasSetUp = [...world.launches.values()].some(({ jobId }) => jobId === id);
+    if (wasSetUp && !output.aborted) expect(failure.advice).toContain('abortJob did not finish');
+  }
+}
+
+const UNHURRIED = { timeout: 3_600_000 };
+
+test('under faults, each task commits once, reducers agree on their input, and every job ends', UNHURRIED, () =>
+  eachSeed(300, nativeStory),
+);
+
+test(
+  "under faults, a Java job's attempts commit one at a time, and its output is whole if it succeeds",
+  UNHURRIED,
+  () => eachSeed(200, javaStory),
 );
 
 test('10,000 tasks on 200 trackers are nearly all data-local, at a steady cost for each', () => {

@@ -8,6 +8,9 @@ import { adapterDigest, JavaInstallation } from '../../packages/hadoop/java/inst
 
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'howdah', 'java');
 
+/** For the hook that calls `sharedJava`, which may have to download and compile. */
+export const SET_UP_TIMEOUT_MS = 600_000;
+
 export const javaIsMissing = ['javac', 'mvn'].some((program) => spawnSync('which', [program]).status !== 0);
 
 /** The variable that gives a command one `howdah java setup`, which all tests share until the adapter changes. */

@@ -51,7 +51,7 @@ export function description(job: proto.JobStatus): string[] {
     ...[...countersByGroup(job.counters)].flatMap(([group, counters]) => [
       '',
       group,
-      ...counters.map(({ name, value }) => `  ${name}: ${value}`),
+      ...counters.map(({ name, value, long }) => `  ${name}: ${long ?? value}`),
     ]),
   ];
 }

@@ -4,8 +4,9 @@ import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import { basename, delimiter, join } from 'node:path';
 import { HowdahError } from '#base';
-import { jarsIn, JAVA_REMEDY, javaProgram, sharedClassesOptions } from '#client';
+import { jarsIn, JAVA_REMEDY, javaProgram, printable, sharedClassesOptions } from '#client';
 import { Home } from '#cluster';
+import type { ForeignJob } from '../streaming/foreign-classes.ts';
 import { print, say } from '../terminal.ts';
 import { JavaInstallation } from './installation.ts';
 import { explainSpawnFailure } from './programs.ts';
@@ -32,6 +33,15 @@ export function runJar(path: string, args: readonly string[]): Promise<number> {
   const meansExamples = !existsSync(path) && /^hadoop.*examples.*\.jar$/.test(basename(path));
   const jar = meansExamples ? new JavaInstallation().tool('mapreduce-examples') : path;
   return runClass('org.apache.hadoop.util.RunJar', [jar, ...args]);
+}
+
+/** Returns nothing, having said why, if the job cannot run that way. */
+export async function runApacheStreaming({ className, args }: ForeignJob): Promise<number | undefined> {
+  const installation = new JavaInstallation();
+  const problem = args ? installation.problem() : 'That rules out --local, --overwrite and --directories-by-key.';
+  if (problem === undefined) return runJar(installation.tool('streaming'), args!);
+  say(`A job that names the class ${printable(className)} has to run in Java. ${problem}`);
+  return undefined;
 }
 
 /** `hadoop CLASSNAME` */

@@ -84,7 +84,7 @@ async function* report(jobs: JobClient, id: string): AsyncGenerator<string> {
 }
 
 async function* counter(jobs: JobClient, id: string, group: string, name: string): AsyncGenerator<string> {
-  yield String(counterValue((await jobs.status(id)).counters, group, name));
+  yield counterValue((await jobs.status(id)).counters, group, name);
 }
 
 async function* kill(jobs: JobClient, id: string): AsyncGenerator<string> {

@@ -31,17 +31,9 @@ const WITH_ONE_VALUE = [
   '-reducedebug',
 ];
 const WITH_MANY_VALUES = ['-input', '-file'];
-const FLAGS = [
-  '-local',
-  '-overwrite',
-  '-directories-by-key',
-  '-background',
-  '-lazyOutput',
-  '-verbose',
-  '-debug',
-  '-help',
-  '-info',
-];
+/** Those that Hadoop lacks. */
+export const HOWDAH_FLAGS = ['-local', '-overwrite', '-directories-by-key'];
+const FLAGS = [...HOWDAH_FLAGS, '-background', '-lazyOutput', '-verbose', '-debug', '-help', '-info'];
 
 export const USAGE = `Usage: howdah streaming [options]
        hadoop jar hadoop-streaming.jar [options]
@@ -62,6 +54,7 @@ export const USAGE = `Usage: howdah streaming [options]
   -inputreader SPEC     StreamXmlRecordReader,begin=TEXT,end=TEXT
   -outputformat CLASS   TextOutputFormat, SequenceFileOutputFormat or NullOutputFormat.
   -partitioner CLASS    HashPartitioner or KeyFieldBasedPartitioner.
+  -libjars A,B          Jars with further classes. A job that names one runs in Java: see howdah java.
   -io PROTOCOL          text, keyonlytext, typedbytes or rawbytes.
   -lazyOutput           Writes no empty part files.
   -mapdebug COMMAND     Runs when a mapper fails. -reducedebug is the same for a reducer.
@@ -126,7 +119,7 @@ function withoutBlanks(properties: Properties): Properties {
   );
 }
 
-function sortOptions(args: readonly string[]): { given: Map<string, string[]>; generic: string[] } {
+export function sortOptions(args: readonly string[]): { given: Map<string, string[]>; generic: string[] } {
   const given = new Map<string, string[]>();
   const generic: string[] = [];
   const unexpected: string[] = [];

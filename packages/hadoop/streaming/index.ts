@@ -3,6 +3,7 @@ import { followJob, printable, submitStreamingJob, type JobService } from '#clie
 import { clusterUrls, Home, openJobService, trackingUrl } from '#cluster';
 import { SETTINGS, type Properties } from '#config';
 import { parseStreamingArguments, USAGE, type StreamingCommand } from './arguments.ts';
+import { asForeignJob } from './foreign-classes.ts';
 import { JobLog, log } from './job-log.ts';
 import { refuseUnsupported } from './unsupported.ts';
 
@@ -16,7 +17,11 @@ export async function runStreaming(args: readonly string[]): Promise<number> {
   const tool = args[0]?.toLowerCase();
   if (tool === 'dumptb' || tool === 'loadtb')
     return (await import('./typed-bytes-tools.ts')).runTypedBytesTool(tool, args.slice(1));
-  const code = await parseAndRun(tool === 'streamjob' ? args.slice(1) : args);
+  const words = tool === 'streamjob' ? args.slice(1) : args;
+  const foreign = asForeignJob(words);
+  const codeInJava = foreign && (await (await import('../java/index.ts')).runApacheStreaming(foreign));
+  if (codeInJava !== undefined) return codeInJava;
+  const code = await parseAndRun(words);
   if (code !== 0) process.stderr.write('Streaming Command Failed!\n');
   return code;
 }

@@ -16,7 +16,7 @@ const logJob = (message: string): void => log('INFO', 'mapreduce.Job', message);
 export function formatCounters(counters: readonly proto.Counter[]): string {
   const groups = [...countersByGroup(counters)].flatMap(([group, members]) => [
     `\t${group}`,
-    ...members.map(({ name, value }) => `\t\t${name}=${value}`),
+    ...members.map(({ name, value, long }) => `\t\t${name}=${long ?? value}`),
   ]);
   return [`Counters: ${counters.length}`, ...groups].join('\n');
 }

@@ -23,11 +23,15 @@ const UNSUPPORTED_PROPERTIES: [name: RegExp, harmless?: RegExp][] = [
   [/^aggregate\.max\.num\.unique\.values$/],
 ];
 
+export function isUnsupported(name: string, value: string): boolean {
+  return UNSUPPORTED_PROPERTIES.some(([pattern, harmless]) => pattern.test(name) && !harmless?.test(value));
+}
+
 /** Ignoring any of these would give a different result in silence. */
 export function refuseUnsupported(settings: Settings, commands: readonly (readonly string[])[]): void {
   const refuse = (problem: string): HowdahError => new HowdahError('INVALID_ARGUMENT', problem);
   for (const [name, value] of Object.entries(settings.toProperties())) {
-    if (UNSUPPORTED_PROPERTIES.some(([pattern, harmless]) => pattern.test(name) && !harmless?.test(value))) {
+    if (isUnsupported(name, value)) {
       throw refuse(`${name}=${value} is not supported, and ignoring it could change the result.`);
     }
   }

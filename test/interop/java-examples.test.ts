@@ -1,0 +1,143 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { JobClient } from '#client';
+import { startHadoop } from '../../bench/peers/hadoop/index.ts';
+import { sharedCluster } from '../support/clusters.ts';
+import { javaIsMissing, SET_UP_TIMEOUT_MS, sharedJava } from '../support/java.ts';
+import { directoryWith, eventually, inBackground, jobIdIn, prose, statusOf, succeed } from '../support/jobs.ts';
+
+// EXAMPLES=all runs each of Apache's examples beside real Hadoop, and then again with a TaskTracker killed under it.
+const ALL = process.env.EXAMPLES === 'all';
+const TIMEOUT_MS = 900_000;
+
+const SPLITS = '-Dmapreduce.input.fileinputformat.split.maxsize=200000';
+const REDUCERS = '-Dmapreduce.job.reduces=3';
+const TEXT_PAIRS = ['-inFormat', 'org.apache.hadoop.mapreduce.lib.input.KeyValueTextInputFormat'];
+const AS_TEXT = ['-outFormat', 'org.apache.hadoop.mapreduce.lib.output.TextOutputFormat'];
+const TEXT = 'org.apache.hadoop.io.Text';
+
+/** In order, since some read what others wrote. `OUT/` is where the outputs of one round go. */
+const EXAMPLES = {
+  wordcount: [SPLITS, REDUCERS, '/in/text', 'OUT/wordcount'],
+  grep: [SPLITS, '/in/text', 'OUT/grep', 'w1[0-9]'],
+  pi: ['6', '1000'],
+  sort: [SPLITS, '-r', '3', ...TEXT_PAIRS, ...AS_TEXT, '-outKey', TEXT, '-outValue', TEXT, '/in/pairs', 'OUT/sort'],
+  secondarysort: [SPLITS, REDUCERS, '/in/numbers', 'OUT/secondarysort'],
+  join: ['-r', '3', ...TEXT_PAIRS, ...AS_TEXT, '-outKey', TEXT, 'OUT/wordcount', 'OUT/wordcount', 'OUT/join'],
+  teragen: ['-Dmapreduce.job.maps=6', '60000', 'OUT/teragen'],
+  terasort: [REDUCERS, 'OUT/teragen', 'OUT/terasort'],
+  teravalidate: ['OUT/terasort', 'OUT/teravalidate'],
+};
+
+const range = (length: number) => Array.from({ length }, (_, index) => index);
+const scrambled = (index: number) => Math.imul(index, 0x9e3779b1) >> 8;
+const INPUTS = {
+  text: prose(60_000),
+  pairs: range(60_000)
+    .map((index) => `${scrambled(index)}:${index}\tv${index}\n`)
+    .join(''),
+  numbers: range(60_000)
+    .map((index) => `${scrambled(index) % 50} ${scrambled(index + 1)}\n`)
+    .join(''),
+};
+
+const argsOf = (name: string, directory: string) => [
+  name,
+  ...EXAMPLES[name].map((word) => word.replace('OUT/', `${directory}/`)),
+];
+const estimateIn = (stdout: string) => /Estimated value of Pi is .*/.exec(stdout)![0];
+/** Words that grep counts equally often come in no set order, on Hadoop too. */
+const comparable = (name: string, bytes: string) => (name === 'grep' ? bytes.split('\n').sort() : bytes);
+
+describe.skipIf(javaIsMissing)("Apache's examples on three workers (needs a JDK and Maven)", () => {
+  const cluster = sharedCluster({ workers: 3, properties: { 'howdah.tasktracker.slots': '1' } });
+  let env;
+
+  beforeAll(async () => {
+    env = await sharedJava();
+  }, SET_UP_TIMEOUT_MS);
+
+  const start = (args: string[]) =>
+    inBackground({ env: { ...cluster().env, ...env } }, ['hadoop', 'jar', 'hadoop-mapreduce-examples.jar', ...args]);
+
+  /** Kills the TaskTracker of a running attempt, once some map is done and so has output to lose. */
+  async function killTrackerUnder(driver) {
+    const id = await eventually(() => jobIdIn(driver.stderr()));
+    const jobs = new JobClient(await cluster().connect());
+    const trackers = (await cluster().daemons()).filter(({ name }) => name === 'TaskTracker');
+    await eventually(() => jobs.status(id));
+    for await (const { maps } of jobs.watch(id)) {
+      if (maps.done === 0) continue;
+      for await (const { state, host, attemptId } of jobs.attempts(id)) {
+        if (state !== 'ACTIVE' || !/_[mr]_/.test(attemptId)) continue;
+        process.kill(trackers[Number(host.split('-')[1]) - 1].pid, 'SIGKILL');
+        return id;
+      }
+    }
+    throw new Error(`${id} ended before a TaskTracker could be killed.`);
+  }
+
+  test('terasort, with a TaskTracker killed under it, sorts what teragen made', { timeout: TIMEOUT_MS }, async () => {
+    const generator = start(argsOf('teragen', '/quick'));
+    expect(await generator.code, generator.stderr()).toBe(0);
+    const sorter = start(argsOf('terasort', '/quick'));
+    const id = await killTrackerUnder(sorter);
+    expect(await sorter.code, sorter.stderr()).toBe(0);
+    expect((await statusOf(cluster(), id)).state).toBe('SUCCEEDED');
+    await cluster().start();
+
+    const validator = start(argsOf('teravalidate', '/quick'));
+    expect(await validator.code, validator.stderr()).toBe(0);
+    const checksum = BigInt(/CHECKSUM=(\d+)/.exec(generator.stderr())![1]).toString(16);
+    expect(await succeed(cluster(), ['fs', '-cat', '/quick/teravalidate/part-r-00000'])).toBe(
+      `checksum\t${checksum}\n`,
+    );
+  });
+
+  describe.runIf(ALL)("give Hadoop's results", { timeout: TIMEOUT_MS }, () => {
+    let hadoop;
+    const expected = new Map();
+    const listing = (paths: string) => paths.split('\n').map((path) => path.split('/').at(-1));
+
+    beforeAll(async () => {
+      hadoop = await startHadoop();
+    }, TIMEOUT_MS);
+    afterAll(() => hadoop?.stop());
+
+    test('on the same input', async () => {
+      const directory = directoryWith(INPUTS);
+      await succeed(cluster(), ['fs', '-put', directory, '/in']);
+      await hadoop.fs(['-put', directory, '/in']).run();
+      for (const name of Object.keys(EXAMPLES)) {
+        const { stdout } = await hadoop.jar(hadoop.installation.examplesJar, argsOf(name, '/out')).run();
+        const read = async (...args) => (await hadoop.fs(args).run()).stdout.toString();
+        expected.set(
+          name,
+          name === 'pi'
+            ? estimateIn(stdout.toString())
+            : [
+                listing(await read('-ls', '-C', `/out/${name}`)),
+                comparable(name, await read('-cat', `/out/${name}/part-*`)),
+              ],
+        );
+      }
+    });
+
+    describe.each(['calm', 'killed'])('%s', (round) => {
+      test.each(Object.keys(EXAMPLES))('%s', async (name) => {
+        await cluster().start();
+        const driver = start(argsOf(name, `/${round}`));
+        let stdout = '';
+        driver.child.stdout.on('data', (text) => (stdout += text));
+        if (round === 'killed') await killTrackerUnder(driver);
+        expect(await driver.code, driver.stderr()).toBe(0);
+        const read = (...args) => succeed(cluster(), ['fs', ...args]);
+        const output = `/${round}/${name}`;
+        expect(
+          name === 'pi'
+            ? estimateIn(stdout)
+            : [listing(await read('-ls', '-C', output)), comparable(name, await read('-cat', `${output}/part-*`))],
+        ).toEqual(expected.get(name));
+      });
+    });
+  });
+});
