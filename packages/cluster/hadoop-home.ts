@@ -4,7 +4,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { errnoOf, HowdahError, writeFileDurably } from '#base';
 import { applicationIdOf, localFault } from '#client';
 import { HOWDAH_SCRIPT, shellQuote } from './hints.ts';
-import type { Home } from './home.ts';
+import { Home } from './home.ts';
 import { addressesOf, readLayout } from './layout.ts';
 import { configuredPorts } from './ports.ts';
 import { SITE_FILES, siteSettings } from './site-settings.ts';
@@ -82,8 +82,8 @@ export function clusterUrls(home: Home): { hdfs: string; web: string } {
 }
 
 /** A job's page, at the path that YARN gives it. */
-export function trackingUrl(web: string, jobId: string): string {
-  return `${web}/proxy/${applicationIdOf(jobId)}/`;
+export function trackingUrl(jobId: string, home = new Home()): string {
+  return `${clusterUrls(home).web}/proxy/${applicationIdOf(jobId)}/`;
 }
 
 /** Links the commands into a directory. Whatever else has one of their names there is kept, and reported. */

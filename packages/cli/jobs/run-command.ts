@@ -1,7 +1,7 @@
 import type { Argv, CommandModule } from 'yargs';
 import { HowdahError } from '#base';
 import { followJob, submitModuleJob } from '#client';
-import { clusterUrls, Home, howdahCommand, openJobService, trackingUrl } from '#cluster';
+import { howdahCommand, openJobService, trackingUrl } from '#cluster';
 import { mergeProperties, parseAssignments, SETTINGS } from '#config';
 import { print, say } from '../options.ts';
 import { ProgressView } from './progress-view.ts';
@@ -79,7 +79,7 @@ async function run({
       return 0;
     }
     const view = new ProgressView();
-    if (!local) say(`Running ${id}: ${trackingUrl(clusterUrls(new Home()).web, id)}`);
+    if (!local) say(`Running ${id}: ${trackingUrl(id)}`);
     return view.conclude(await followJob(service, id, (status) => view.update(status)), !local);
   } finally {
     await service.close();

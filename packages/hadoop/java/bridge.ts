@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { hasCode, messageOf } from '#base';
 import { hasEnded, JobClient, jobIdOf } from '#client';
-import { clusterUrls, connect, Home, trackingUrl } from '#cluster';
+import { connect, trackingUrl } from '#cluster';
 import type { proto } from '#rpc';
 import { failureInfo, JobLog } from '../streaming/job-log.ts';
 import { AttemptReports } from './attempt-reports.ts';
@@ -40,7 +40,6 @@ class Bridge {
   private readonly submitter: JavaSubmitter;
   private readonly reports: AttemptReports;
   private readonly unfinished = new Set<string>();
-  private readonly webUrl = clusterUrls(new Home()).web;
 
   constructor(private readonly client: JobClient) {
     this.submitter = new JavaSubmitter(client);
@@ -122,7 +121,7 @@ class Bridge {
       state: state === 'QUEUED' ? 'PREP' : state,
       maps: maps?.fraction ?? 0,
       reduces: reduces?.fraction ?? 0,
-      url: trackingUrl(this.webUrl, id),
+      url: trackingUrl(id),
       failure: failureInfo(status),
     };
   }

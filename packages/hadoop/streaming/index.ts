@@ -1,6 +1,6 @@
 import { HowdahError } from '#base';
 import { followJob, printable, submitStreamingJob, type JobService } from '#client';
-import { clusterUrls, Home, openJobService, trackingUrl } from '#cluster';
+import { openJobService } from '#cluster';
 import { SETTINGS, type Properties } from '#config';
 import { parseStreamingArguments, USAGE, type StreamingCommand } from './arguments.ts';
 import { asForeignJob } from './foreign-classes.ts';
@@ -59,7 +59,7 @@ async function run({ job, local, background, verbose, libjars }: StreamingComman
     refuseUnsupported(service.settings, [job.mapper, job.combiner, job.reducer]);
     const submitted = await submitStreamingJob(service, { ...job, properties: pathProperties(service, job) });
     const jobLog = new JobLog();
-    jobLog.submitted(submitted, local ? undefined : trackingUrl(clusterUrls(new Home()).web, submitted.id));
+    jobLog.submitted(submitted, local);
     if (background) {
       log('INFO', 'streaming.StreamJob', 'Job is running in background.');
     } else {

@@ -1,4 +1,5 @@
 import { applicationIdOf, countersByGroup, explainFailure, hasEnded, JobNews, percentOf, printable } from '#client';
+import { trackingUrl } from '#cluster';
 import type { proto } from '#rpc';
 
 type Level = 'INFO' | 'WARN' | 'ERROR';
@@ -30,12 +31,12 @@ export class JobLog {
     onWait: (reason) => logJob(`Waiting for ${reason}`),
   });
 
-  submitted({ id, inputFiles, splits }: proto.JobStatus, url: string | undefined): void {
+  submitted({ id, inputFiles, splits }: proto.JobStatus, isLocal = false): void {
     log('INFO', 'mapred.FileInputFormat', `Total input files to process : ${inputFiles}`);
     log('INFO', 'mapreduce.JobSubmitter', `number of splits:${splits}`);
     log('INFO', 'mapreduce.JobSubmitter', `Submitting tokens for job: ${id}`);
     log('INFO', 'impl.YarnClientImpl', `Submitted application ${applicationIdOf(id)}`);
-    if (url) logJob(`The url to track the job: ${url}`);
+    if (!isLocal) logJob(`The url to track the job: ${trackingUrl(id)}`);
     logJob(`Running job: ${id}`);
     logJob(`Job ${id} running in uber mode : false`);
   }
