@@ -31,6 +31,7 @@ export const startCommand: CommandModule<object, InferredOptionTypes<typeof STAR
     const report = await cluster.startCluster(home, request);
     reportStart(home, report);
     if (report.alreadyRunning.length > 0) return;
+    if (only !== 'jobs') print(`  In a browser:                 ${cluster.clusterUrls(home).web}`);
     print(`  For hadoop, hdfs and mapred:  eval "$(${howdahCommand()} env)"`);
     print(`  To stop it:                   ${howdahCommand()} stop`);
   },
