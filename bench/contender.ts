@@ -2,8 +2,8 @@ import type { Chunks } from './digest.ts';
 import type { Input } from './inputs/input.ts';
 import type { Scratch } from './support/scratch.ts';
 
-/** `streaming` is a word count by the two awk scripts, with no combiner. */
-export type Job = 'wordcount' | 'sort' | 'streaming';
+/** `streaming` is a word count by the two awk scripts, with no combiner, and `jar` is Apache's own, in Java. */
+export type Job = 'wordcount' | 'sort' | 'streaming' | 'jar';
 
 const SHELL_TASKS = ['ls', 'put', 'put-tree', 'cat'] as const;
 export type ShellTask = (typeof SHELL_TASKS)[number];

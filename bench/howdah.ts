@@ -54,6 +54,7 @@ export async function startHowdah(
   const fs = (args: readonly string[]): Command => home.howdah(['fs', ...args]);
   const directory = `${home.root}-client`;
   await mkdir(directory);
+  if (task === 'jar') await home.howdah(['java', 'setup']).run();
 
   return {
     async prepare({ input }): Promise<Contender[]> {
@@ -91,6 +92,7 @@ export async function startHowdah(
 }
 
 function jobArguments(job: Job): string[] {
+  if (job === 'jar') return ['hadoop', 'jar', 'hadoop-mapreduce-examples.jar', 'wordcount', INPUT, OUTPUT];
   if (job !== 'streaming') return ['run', `examples/${job}.ts`, INPUT, OUTPUT];
   const shippedFiles = ['-file', MAP_SCRIPT, '-file', REDUCE_SCRIPT];
   return ['streaming', '-input', INPUT, '-output', OUTPUT, ...MAPPER_AND_REDUCER, ...shippedFiles];

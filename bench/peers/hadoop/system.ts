@@ -17,7 +17,7 @@ import { LOCAL_RUNNER_HEAP, PUT_TREE_FLAGS, SMALL_JOB, STORAGE_TUNING, tuningFor
 
 const INPUT = '/in';
 const OUTPUT = '/out';
-const EXAMPLE_PROGRAMS = { wordcount: 'wordcount', sort: 'terasort' } as const;
+const EXAMPLE_PROGRAMS = { wordcount: 'wordcount', sort: 'terasort', jar: 'wordcount' } as const;
 
 const RUNNERS: Record<string, HadoopCommandOptions> = {
   LocalJobRunner: { framework: 'local', jvmOptions: [LOCAL_RUNNER_HEAP] },
@@ -51,7 +51,9 @@ export async function startHadoopSystem(scratch: Scratch, { task, dataNodes }: P
         return [await mrjobContender({ ...entrant, label: `${LABEL}, YARN` }, target, asOptions(SMALL_JOB))];
       }
       await hadoop.fs(['-put', input.path, INPUT]).run();
-      return Object.entries(RUNNERS).map(([runner, options]) => ({
+      // The Java rows compare two clusters that run one jar.
+      const runners = Object.entries(RUNNERS).filter(([runner]) => task !== 'jar' || runner === 'YARN');
+      return runners.map(([runner, options]) => ({
         label: `${LABEL}, ${runner}`,
         run: () => jobCommand(hadoop, task, input, options).run(),
         readOutput: () => hadoop.fs(['-cat', `${OUTPUT}/part-*`]).stream(),
