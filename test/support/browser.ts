@@ -8,15 +8,11 @@ export const CHROMIUM = spawnSync('sh', ['-c', 'command -v chromium'], { encodin
 
 const KEEP_TO_ITSELF = ['--disable-quic', '--disable-background-networking', '--disable-component-update'];
 
-export function launchBrowser(executablePath = CHROMIUM): Promise<Browser> {
-  return chromium.launch({ executablePath, args: ['--disable-gpu', ...KEEP_TO_ITSELF] });
-}
-
 /** One browser for all the tests of a file or `describe` block. */
 export function sharedBrowser(): () => Browser {
   let browser: Browser;
   beforeAll(async () => {
-    browser = await launchBrowser();
+    browser = await chromium.launch({ executablePath: CHROMIUM, args: ['--disable-gpu', ...KEEP_TO_ITSELF] });
   });
   afterAll(() => browser?.close());
   return () => browser;
