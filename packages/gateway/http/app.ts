@@ -14,7 +14,7 @@ export function httpApp(context: GatewayContext, admission: Admission): Hono<Htt
     const objection = objectionTo(c.env.incoming, c.req.path, context.hostNames);
     return objection === undefined ? next() : c.text(`${objection}\n`, 403);
   });
-  app.use(identifyCallers(admission));
+  app.use(identifyCallers(admission, context.clusterId));
   app.route('/', webHdfsRoutes(context));
   app.route('/', monitoringRoutes(context));
   app.route('/', uiRoutes(context));

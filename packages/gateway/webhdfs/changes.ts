@@ -1,7 +1,7 @@
 // The operations that change the tree, or a path's attributes.
 import { posix } from 'node:path';
 import { deleteOrRefuse, renameOrFail, renameOrRefuse, setReplicationOrRefuse } from '../hadoop-answers.ts';
-import type { Operations } from './call.ts';
+import { statusOf, type Operations } from './call.ts';
 import { illegalArgument, invalidParameter } from './parameters.ts';
 
 /** For a time it means "as it is", and for a quota "none". */
@@ -43,6 +43,10 @@ export const changeOperations: Operations = {
   },
 
   'PUT SETPERMISSION': ({ dfs, path, parameters }) => dfs.setPermission(path, parameters.mode('permission') ?? 0o755),
+
+  // No path has any entries to remove.
+  'PUT REMOVEACL': async (call) => void (await statusOf(call)),
+  'PUT REMOVEDEFAULTACL': async (call) => void (await statusOf(call)),
 
   'PUT SETOWNER'({ dfs, path, parameters }) {
     const [owner, group] = [parameters.text('owner'), parameters.text('group')];

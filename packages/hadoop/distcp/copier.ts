@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { hasCode, HowdahError, MIB, pathError } from '#base';
 import type { CreateOptions, FileReader, FileStatus, FileWriter, Location } from '#client';
-import { uriOf, type Item, type Target } from '../shell/item.ts';
-import { isCluster, preserve } from '../shell/metadata.ts';
+import { refusal, uriOf, type Item, type Target } from '../shell/item.ts';
+import { isCluster } from '../shell/metadata.ts';
 import { Staging } from '../shell/staging.ts';
 import { haveSameContent } from './compare.ts';
 import type { CopyRules } from './options.ts';
@@ -14,9 +14,6 @@ const RETRY_PAUSE_MS = 500;
 const SMALL_FILES_AT_ONCE = 16;
 const SMALL_FILE_BYTES = MIB;
 
-export const OWNERS_NOT_KEPT = 'Owners Not Preserved';
-export const FAILURE_MARK = 'FAIL_COPY';
-
 export interface FileCopy {
   source: Location;
   /** As it was listed. */
@@ -24,11 +21,17 @@ export interface FileCopy {
   target: Location;
 }
 
+export interface Outcome {
+  kind: 'Copied' | 'Skipped' | 'Failed';
+  sourceUri: string;
+  targetUri: string;
+  reason?: string;
+}
+
 /** Where a copier tells of its work. */
 export interface Recorder {
   count(name: string, amount: number): void;
-  /** A line for `-log`. */
-  log(line: string): void;
+  note(outcome: Outcome): void;
 }
 
 /** Copies files, each whole or not at all. Running it again on the same files is safe. */
@@ -53,26 +56,19 @@ export class Copier {
   }
 
   private async copyOrNote(copy: FileCopy): Promise<void> {
-    const route = `${uriOf(copy.source)} --> ${uriOf(copy.target)}`;
-    for (let tries = 1; ; tries++) {
-      try {
-        const outcome = await this.bringUpToDate(copy);
-        this.tally(outcome, copy);
-        if (outcome === 'Skipped') this.recorder.log(`SKIP: ${route}`);
-        else if (this.rules.logsCopies) this.recorder.log(`FILE_COPIED: ${route}`);
-        return;
-      } catch (error) {
-        if (!(error instanceof HowdahError)) throw error;
-        if (tries < TRIES && hasCode(error, 'UNAVAILABLE', 'CORRUPT_DATA', 'WRITE_FAILED')) {
-          await sleep(tries * RETRY_PAUSE_MS);
-          continue;
-        }
-        const message = `${route}: ${error.message}`;
-        if (!this.rules.ignoresFailures) throw new HowdahError(error.code, `Cannot copy ${message}`, { cause: error });
-        this.tally('Failed', copy);
-        return this.recorder.log(`${FAILURE_MARK}: ${message}`);
-      }
+    const [sourceUri, targetUri] = [uriOf(copy.source), uriOf(copy.target)];
+    const outcome: Outcome = { kind: 'Failed', sourceUri, targetUri };
+    try {
+      outcome.kind = await withRetries(() => this.bringUpToDate(copy));
+    } catch (error) {
+      if (!(error instanceof HowdahError)) throw error;
+      const message = `Cannot copy ${sourceUri} to ${targetUri}: ${error.message}`;
+      if (!this.rules.ignoresFailures) throw new HowdahError(error.code, message, { cause: error });
+      outcome.reason = error.message;
     }
+    this.recorder.count(`Files ${outcome.kind}`, 1);
+    this.recorder.count(`Bytes ${outcome.kind}`, copy.length);
+    if (outcome.kind === 'Failed' || this.rules.logged.includes(outcome.kind)) this.recorder.note(outcome);
   }
 
   private async bringUpToDate({ source: listed, target: location }: FileCopy): Promise<'Copied' | 'Skipped'> {
@@ -80,13 +76,10 @@ export class Copier {
     const source = { ...listed, shown: uriOf(listed), status: reader.status };
     const target = { ...location, shown: uriOf(location), status };
     if (status?.isDirectory) throw pathError('IS_A_DIRECTORY', target.shown);
-    if (!status || !(await this.mayStay(source, reader, target, status))) {
-      await this.copy(source, reader, target);
-      return 'Copied';
-    }
-    // A file that was not compared may be something else altogether, which its mode and owner are right for.
-    if (this.rules.ifExists === 'update') await this.keepAttributes(source, target);
-    return 'Skipped';
+    if (status && (await this.mayStay(source, reader, target, status))) return 'Skipped';
+    if (status?.isSpecial) throw refusal(target, 'Is a link, pipe or device, which a copy would replace');
+    await this.copy(source, reader, target);
+    return 'Copied';
   }
 
   private async mayStay(source: Item, reader: FileReader, target: Location, status: FileStatus): Promise<boolean> {
@@ -97,9 +90,9 @@ export class Copier {
   }
 
   private async copy(source: Item, reader: FileReader, target: Target): Promise<void> {
-    const options = this.optionsFor(source);
+    const options = createOptions(source, this.rules);
     const [staging, writer] = await Staging.begin(target, (path) => target.fs.create(path, options));
-    const staged = { ...target, path: staging.path, status: undefined };
+    const staged = { fs: target.fs, path: staging.path };
     try {
       await this.pour(reader, writer);
       if (this.rules.checksContent && !(await this.isCopyOf(source, reader, staged))) {
@@ -107,24 +100,12 @@ export class Copier {
           'The copy differs from its source. Either that is being changed, or bytes were damaged on the way.';
         throw new HowdahError('CORRUPT_DATA', message, { path: source.path });
       }
-      await this.keepAttributes(source, staged);
     } catch (error) {
       await writer.abort();
       await staging.abort();
       throw error;
     }
     await staging.publish({ replace: 'file' });
-  }
-
-  /** The block size is always kept, as on Hadoop, so that the two files have the same checksum. */
-  private optionsFor({ fs, status }: Item): CreateOptions {
-    const { preserved } = this.rules;
-    return {
-      // What is private is so from the first byte.
-      mode: preserved.includes('p') ? status.mode | 0o600 : undefined,
-      replication: (isCluster(fs) && preserved.includes('r') && status.replication) || undefined,
-      blockSize: (isCluster(fs) && status.blockSize) || undefined,
-    };
   }
 
   private async pour(reader: FileReader, writer: FileWriter): Promise<void> {
@@ -145,18 +126,24 @@ export class Copier {
     const showLife = (): void => this.recorder.count('Bytes Transferred', 0);
     return haveSameContent({ fs: source.fs, reader }, { fs, reader: await fs.open(path) }, showLife);
   }
+}
 
-  private async keepAttributes(source: Item, copy: Target): Promise<void> {
-    const { preserved } = this.rules;
-    const { replication } = this.optionsFor(source);
-    if (copy.status && replication && replication !== copy.status.replication && isCluster(copy.fs)) {
-      await copy.fs.setReplication(copy.path, replication);
+/** The block size is always kept, as on Hadoop, so that the two files have the same checksum. */
+export function createOptions({ fs, status }: Item, { preserved }: CopyRules): CreateOptions {
+  // What is private is so from the first byte, but we have to be able to finish it.
+  const mode = preserved.includes('p') ? status.mode | (status.isDirectory ? 0o700 : 0o600) : undefined;
+  if (!isCluster(fs)) return { mode };
+  const replication = preserved.includes('r') ? status.replication : 0;
+  return { mode, replication: replication || undefined, blockSize: status.blockSize || undefined };
+}
+
+async function withRetries<T>(work: () => Promise<T>): Promise<T> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (tries === TRIES || !hasCode(error, 'UNAVAILABLE', 'CORRUPT_DATA', 'WRITE_FAILED')) throw error;
+      await sleep(tries * RETRY_PAUSE_MS);
     }
-    if (!(await preserve(source, copy, preserved))) this.recorder.count(OWNERS_NOT_KEPT, 1);
-  }
-
-  private tally(outcome: string, { length }: FileCopy): void {
-    this.recorder.count(`Files ${outcome}`, 1);
-    this.recorder.count(`Bytes ${outcome}`, length);
   }
 }

@@ -3,11 +3,12 @@ import { join } from 'node:path/posix';
 import pMap from 'p-map';
 import { HowdahError, installedPath, KIB, MIB } from '#base';
 import { Dfs, followJob, JobClient, submitModuleJob, webHdfsEnvironment, type Connection } from '#client';
+import { clusterUrls, Home, trackingUrl } from '#cluster';
 import { SETTINGS } from '#config';
 import type { proto } from '#rpc';
 import { uriOf } from '../shell/item.ts';
 import { JobLog } from '../streaming/job-log.ts';
-import type { FileCopy, Recorder } from './copier.ts';
+import type { FileCopy, Outcome, Recorder } from './copier.ts';
 import type { CopyRules } from './options.ts';
 import { CALLS_AT_ONCE } from './plan.ts';
 import type { Share } from './task.ts';
@@ -43,10 +44,10 @@ export async function copyInJob(
         // A second attempt would only compete with the first for the same files.
         [SETTINGS.speculateMaps.name]: 'false',
       },
-      ...{ environment: webHdfsEnvironment() },
+      environment: webHdfsEnvironment(),
     });
     const jobLog = new JobLog();
-    jobLog.submitted(submitted);
+    jobLog.submitted(submitted, trackingUrl(clusterUrls(new Home()).web, submitted.id));
     const totalCost = costOf(copies);
     const final = await followJob(service, submitted.id, (status) => jobLog.update(withProgress(status, totalCost)));
     jobLog.ended({ ...final, counters: [] });
@@ -54,7 +55,7 @@ export async function copyInJob(
     for (const { group, name, value } of final.counters) if (group === 'Job') recorder.count(name, value);
     for await (const { path } of dfs.list(join(directory, 'log'))) {
       const lines = (await dfs.readFile(path)).toString().split('\n').slice(0, -1);
-      for (const line of lines) recorder.log(JSON.parse(line) as string);
+      for (const line of lines) recorder.note(JSON.parse(line) as Outcome);
     }
   } finally {
     await dfs.remove(directory, { recursive: true }).catch(() => undefined);

@@ -7,13 +7,13 @@ import { uriOf, type Target } from '../shell/item.ts';
 import { Shell } from '../shell/shell.ts';
 import { Staging } from '../shell/staging.ts';
 import { counted, print } from '../terminal.ts';
-import { Copier } from './copier.ts';
+import { Copier, createOptions } from './copier.ts';
 import { copyInJob } from './copy-job.ts';
 import { parseOptions, USAGE, type DistcpOptions } from './options.ts';
 import { planCopy, type Plan } from './plan.ts';
 import { Report, say } from './report.ts';
 import { findSources, readFilter, type Filter } from './sources.ts';
-import { modeWhileFilling, TargetTree } from './target-tree.ts';
+import { TargetTree } from './target-tree.ts';
 
 /** Hadoop's -1, -2 and -999, as a shell sees them. */
 const EXIT = { invalid: 255, duplicate: 254, failed: 25 };
@@ -76,14 +76,15 @@ async function fill({ shell, options, plan, filter }: Task, target: Target): Pro
     throw error;
   }
   if (options.deletes) await tree.deleteExtras(filter);
-  await tree.preserveDirectories();
+  await tree.preserveAttributes();
   if (logDirectory) await report.store(logDirectory);
   report.print();
 }
 
 async function fillAtomically(task: Task, target: Target): Promise<void> {
   await target.fs.mkdir(dirname(target.path), { recursive: true });
-  const mode = modeWhileFilling(task.plan.places.get(''), task.options);
+  const source = task.plan.places.get('');
+  const { mode } = typeof source === 'object' ? createOptions(source, task.options.rules) : {};
   const [staging] = await Staging.begin(target, (path) => target.fs.mkdir(path, { mode }));
   try {
     await fill(task, { ...target, path: staging.path });

@@ -6,12 +6,11 @@ import type * as task from './task.ts';
 
 export default job({
   async map(sharePath, emit: Emit<string, undefined>, context) {
-    const { copyShare } = (await import(
-      new URL('distcp-task.js', pathToFileURL(process.argv[1]!)).href
-    )) as typeof task;
+    const program = new URL('distcp-task.js', pathToFileURL(process.argv[1]!));
+    const { copyShare } = (await import(program.href)) as typeof task;
     await copyShare(sharePath, {
       count: (name, amount) => context.count(name, amount),
-      log: (line) => emit(JSON.stringify(line)),
+      note: (outcome) => emit(JSON.stringify(outcome)),
     });
   },
   reducers: 0,

@@ -36,7 +36,8 @@ export interface CopyRules {
   preserved: string;
   checksContent: boolean;
   ignoresFailures: boolean;
-  logsCopies: boolean;
+  /** The outcomes that are listed, besides failures. */
+  logged: ('Copied' | 'Skipped')[];
   bytesPerSecond?: number;
 }
 
@@ -74,7 +75,7 @@ export function parseOptions(words: readonly string[]): DistcpOptions {
       preserved: args.has('p') ? args.value('p')!.toLowerCase() || 'rugpt' : '',
       checksContent: !args.has('skipcrccheck'),
       ignoresFailures: args.has('i'),
-      logsCopies: args.has('v'),
+      logged: args.has('log') ? (args.has('v') ? ['Copied', 'Skipped'] : ['Skipped']) : [],
       bytesPerSecond: mebibytes && mebibytes * MIB,
     },
     sources,

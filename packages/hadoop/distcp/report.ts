@@ -2,8 +2,10 @@ import { join } from 'node:path/posix';
 import type { Location } from '#client';
 import { formatCounters, log } from '../streaming/job-log.ts';
 import { counted } from '../terminal.ts';
-import { FAILURE_MARK, OWNERS_NOT_KEPT, type Recorder } from './copier.ts';
+import type { Outcome, Recorder } from './copier.ts';
 
+export const OWNERS_NOT_KEPT = 'Owners Not Preserved';
+const MARKS = { Copied: 'FILE_COPIED', Skipped: 'SKIP', Failed: 'FAIL_COPY' };
 const LINES_PER_WRITE = 10_000;
 
 export function say(level: 'INFO' | 'WARN' | 'ERROR', message: string): void {
@@ -12,6 +14,7 @@ export function say(level: 'INFO' | 'WARN' | 'ERROR', message: string): void {
 
 /** Gathers what a copy has done, wherever it ran. */
 export class Report implements Recorder {
+  readonly failedTargetUris = new Set<string>();
   private readonly counters = new Map<string, number>();
   private readonly lines: string[] = [];
 
@@ -19,9 +22,12 @@ export class Report implements Recorder {
     this.counters.set(name, (this.counters.get(name) ?? 0) + amount);
   }
 
-  log(line: string): void {
-    if (line.startsWith(FAILURE_MARK)) say('WARN', line);
+  note({ kind, sourceUri, targetUri, reason }: Outcome): void {
+    const line = `${MARKS[kind]}: ${sourceUri} --> ${targetUri}${reason === undefined ? '' : `: ${reason}`}`;
     this.lines.push(line);
+    if (kind !== 'Failed') return;
+    this.failedTargetUris.add(targetUri);
+    say('WARN', line);
   }
 
   print(): void {
