@@ -23,7 +23,7 @@ test('under docker compose, a job outlives a killed worker', { timeout: 1_200_00
   await cluster.copyIn(directoryWith({ 'mapper.py': MAPPER }), '/tmp/jobs');
   expect(await cluster.run(['fs', '-put', '-', '/tmp/text'], { input: TEXT })).toMatchObject({ code: 0 });
 
-  const job = cluster.bash(`mapred streaming -D mapreduce.input.fileinputformat.split.maxsize=3000 \\
+  const job = cluster.bash(`mapred streaming -D mapreduce.job.maps=6 \\
     -input /tmp/text -output /tmp/counts -file /tmp/jobs/mapper.py -mapper mapper.py -reducer aggregate -numReduceTasks 1`);
   await eventually(async () => {
     const { stdout } = await cluster.run(['metrics', 'tasktracker']);
