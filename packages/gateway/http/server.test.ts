@@ -64,3 +64,19 @@ test('neither a long upload nor a slow route is cut off', async () => {
   expect(await text(slowUpload)).toMatch(/^HTTP\/1.1 200.*!/s);
   expect(await text(slowRoute)).toMatch(/late$/);
 });
+
+test('unescaped letters are taken in the URL of any request, and left alone in a body', async () => {
+  const dial = await serve({}, (request, response) => {
+    if (request.headers.expect) response.writeContinue();
+    void text(request).then((body) => response.end(request.url + body));
+  });
+  const socket = dial();
+  const exchange = async (sent: string) => {
+    socket.write(sent);
+    return String(await once(socket, 'data'));
+  };
+  const headers = 'HTTP/1.1\r\nHost: a\r\nContent-Length: 2\r\n';
+  expect(await exchange(`PUT /é ${headers}\r\né`)).toMatch(/\/%c3%a9é$/);
+  expect(await exchange(`PUT /ü ${headers}Expect: 100-continue\r\n\r\n`)).toContain('100 Continue');
+  expect(await exchange('ü')).toMatch(/\/%c3%bcü$/);
+});

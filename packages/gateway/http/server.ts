@@ -6,6 +6,7 @@ import type { GatewayContext, Listener } from '../context.ts';
 import { listen } from '../listen.ts';
 import { httpApp } from './app.ts';
 import { PROTECTIVE_HEADERS } from './guards.ts';
+import { acceptRawUrls } from './raw-urls.ts';
 
 export const HTTP_LIMITS = {
   connections: 4096,
@@ -49,6 +50,7 @@ export function boundedServer(respond: RequestListener, limits = HTTP_LIMITS): S
   };
   // A route that wants the body asks for it, so that none is sent in vain to a redirect or a refusal.
   const server = createServer(options, serve).on('checkContinue', serve);
+  acceptRawUrls(server);
   server.maxConnections = limits.connections;
   return server.setTimeout(limits.stallMs);
 }

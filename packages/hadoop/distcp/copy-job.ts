@@ -3,7 +3,6 @@ import { join } from 'node:path/posix';
 import pMap from 'p-map';
 import { HowdahError, installedPath, KIB, MIB } from '#base';
 import { Dfs, followJob, JobClient, submitModuleJob, webHdfsEnvironment, type Connection } from '#client';
-import { clusterUrls, Home, trackingUrl } from '#cluster';
 import { SETTINGS } from '#config';
 import type { proto } from '#rpc';
 import { uriOf } from '../shell/item.ts';
@@ -47,7 +46,7 @@ export async function copyInJob(
       environment: webHdfsEnvironment(),
     });
     const jobLog = new JobLog();
-    jobLog.submitted(submitted, trackingUrl(clusterUrls(new Home()).web, submitted.id));
+    jobLog.submitted(submitted);
     const totalCost = costOf(copies);
     const final = await followJob(service, submitted.id, (status) => jobLog.update(withProgress(status, totalCost)));
     jobLog.ended({ ...final, counters: [] });

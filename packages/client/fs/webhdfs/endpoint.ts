@@ -18,10 +18,13 @@ export function isWebHdfsScheme(scheme: string | undefined): scheme is WebHdfsSc
   return scheme !== undefined && Object.hasOwn(DEFAULT_PORTS, scheme);
 }
 
-/** Who we are to a server, unless its address names a user. A job passes these on to tasks that act for us. */
-export function webHdfsEnvironment(): { HADOOP_USER_NAME: string; HOWDAH_WEBHDFS_TOKEN: string } {
-  const { HADOOP_USER_NAME, HOWDAH_WEBHDFS_TOKEN = '' } = process.env;
-  return { HADOOP_USER_NAME: HADOOP_USER_NAME || userInfo().username, HOWDAH_WEBHDFS_TOKEN };
+/** Who we are to a server, unless its address names a user, and whom we trust. A job passes these on to its tasks. */
+export function webHdfsEnvironment(): Record<
+  'HADOOP_USER_NAME' | 'HOWDAH_WEBHDFS_TOKEN' | 'HOWDAH_WEBHDFS_CA',
+  string
+> {
+  const { HADOOP_USER_NAME, HOWDAH_WEBHDFS_TOKEN = '', HOWDAH_WEBHDFS_CA = '' } = process.env;
+  return { HADOOP_USER_NAME: HADOOP_USER_NAME || userInfo().username, HOWDAH_WEBHDFS_TOKEN, HOWDAH_WEBHDFS_CA };
 }
 
 /** A WebHDFS server, and the user that we are there. */
@@ -30,6 +33,7 @@ export class Endpoint {
   readonly user: string;
   private readonly origin: string;
   private readonly token: string;
+  private readonly ca: string | undefined;
 
   /** `authority` is `[USER@]HOST[:PORT]`. */
   constructor(scheme: WebHdfsScheme, authority: string) {
@@ -43,6 +47,7 @@ export class Endpoint {
     this.uri = `${scheme}://${user === undefined ? '' : `${user}@`}${host.toLowerCase()}:${port}`;
     this.user = user ?? environment.HADOOP_USER_NAME;
     this.origin = new URL(origin).origin;
+    this.ca = environment.HOWDAH_WEBHDFS_CA || undefined;
     // It never crosses a network in the clear.
     this.token = scheme === 'swebhdfs' ? environment.HOWDAH_WEBHDFS_TOKEN : '';
   }
@@ -103,6 +108,7 @@ export class Endpoint {
 
   private begin(action: Action, url: URL, path: string, headers: OutgoingHttpHeaders = {}): Promise<Exchange> {
     const proof = this.token !== '' && url.origin === this.origin ? { Authorization: `Bearer ${this.token}` } : {};
-    return Exchange.begin(action.split(' ')[0]!, url, { ...headers, ...proof }, this.subject(path));
+    const options = { method: action.split(' ')[0], headers: { ...headers, ...proof }, ca: this.ca };
+    return Exchange.begin(url, options, this.subject(path));
   }
 }

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import type { ClientRequest, IncomingMessage } from 'node:http';
+import type { RequestOptions } from 'node:https';
 import { HowdahError, messageOf, MIB } from '#base';
 import { remoteFault, type Subject } from './remote-faults.ts';
 
@@ -25,9 +26,9 @@ export class Exchange {
   }
 
   /** The caller ends the request. */
-  static async begin(method: string, url: URL, headers: OutgoingHttpHeaders, subject: Subject): Promise<Exchange> {
+  static async begin(url: URL, options: RequestOptions, subject: Subject): Promise<Exchange> {
     const { request } = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
-    return new Exchange(request(url, { method, headers }), url, subject);
+    return new Exchange(request(url, options), url, subject);
   }
 
   /** Fails with the server's reason if it has refused. */
