@@ -9,7 +9,12 @@ export const BULK_DATA_OPTIONS = ['--no-incremental-marking', '--single-threaded
 export const LARGE_HEAP_OPTIONS = ['--heap-growing-percent=50'];
 
 /**
- * For a daemon that only passes data on. V8 would resize its young generation between 2 and 32 MiB with the load, which
- * is more than all that such a daemon keeps, and buffers that have died in it would wait as much longer to be freed.
+ * For a daemon that only passes data on, and keeps about 10 MiB. By default V8 would let three times that pile up as
+ * garbage in each generation, so that its size would drift with the load for hours.
  */
-export const RELAY_OPTIONS = [...BULK_DATA_OPTIONS, '--max-semi-space-size=4', '--min-semi-space-size=4'];
+export const RELAY_OPTIONS = [
+  ...BULK_DATA_OPTIONS,
+  '--max-semi-space-size=4',
+  '--initial-old-space-size=16',
+  '--heap-growing-percent=50',
+];
