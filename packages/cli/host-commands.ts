@@ -62,6 +62,7 @@ export const initCommand: CommandModule<object, InferredOptionTypes<typeof INIT_
     );
     print('', `To make your laptop a client, run there what this prints:`);
     print(`  ${howdahCommand()} admin user add ${cluster.shellQuote(cluster.ownerOf(home))}`);
+    print('', `The web pages are at ${cluster.secureWebUrl(home)}. To sign in: ${howdahCommand()} token`);
   },
 };
 
@@ -102,7 +103,9 @@ async function readToken(file: string | undefined, isNeeded: boolean): Promise<s
   if (file !== undefined) return readFile(file, 'utf8').catch(refusing(file));
   if (!process.stdin.isTTY) {
     const piped = text(process.stdin);
-    return (await (isNeeded ? piped : Promise.race([piped, sleep(QUIET_INPUT_MS, '')]))).trim() || undefined;
+    const early = await Promise.race([piped, sleep(QUIET_INPUT_MS, undefined)]);
+    if (early === undefined) say(isNeeded ? 'Waiting for a token on standard input.' : 'Going on without a token.');
+    return (early ?? (isNeeded ? await piped : '')).trim() || undefined;
   }
   if (!isNeeded) return undefined;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });

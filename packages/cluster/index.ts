@@ -14,7 +14,7 @@ export { joinedUser } from './identity.ts';
 export { addressesOf, placed, readLayout, type Standing } from './layout.ts';
 export * from './membership.ts';
 export { initCluster, inviteWorkers, ownerOf } from './network/init.ts';
-export { joinAddress, joinCommand, joinTokenFor } from './network/join-token.ts';
+export { joinAddress, joinCommand, joinTokenFor, secureWebUrl } from './network/join-token.ts';
 export { joinCluster } from './network/join.ts';
 export * from './monitoring.ts';
 export { defaultsToLocalFiles } from './ports.ts';

@@ -1,9 +1,11 @@
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { get } from 'node:https';
+import http from 'node:http';
+import https from 'node:https';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { buffer, text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Dfs, JobClient } from '#client';
 import { connect, membershipCalls } from '#cluster';
@@ -33,7 +35,7 @@ async function newUser(name, ...options) {
 async function overHttps(token?) {
   const url = `https://localhost:${master.read('cluster.json').ports.web}/webhdfs/v1/?op=GETHOMEDIRECTORY`;
   const headers = token && { Authorization: `Bearer ${token.trim()}` };
-  const [response] = await once(get(url, { ca: readFileSync(join(master.root, 'ca.pem')), headers }), 'response');
+  const [response] = await once(https.get(url, { ca: readFileSync(join(master.root, 'ca.pem')), headers }), 'response');
   return `${response.statusCode} ${await text(response)}`;
 }
 
@@ -93,6 +95,20 @@ test('a sign-in token expires, and cannot be made to last', async () => {
   expect(await overHttps(first.token)).toMatch(/^200/);
   expect(await overHttps((await issue(first.token, 0)).token)).toMatch(/^401.*The token expired/);
   expect(await overHttps()).toMatch(/^401.*howdah token/);
+});
+
+test.each(['http', 'https'])('a large file passes through the one port by %s', async (scheme) => {
+  const headers = { Authorization: `Bearer ${(await master.succeed(['token'])).trim()}` };
+  const options = { headers, ca: readFileSync(join(master.root, 'ca.pem')) };
+  const send = async (url, method, body?) => {
+    const [response] = await once({ http, https }[scheme].request(url, { ...options, method, agent: false }).end(body), 'response');
+    return { next: response.headers.location, body: await buffer(response) };
+  };
+  const file = `${scheme}://localhost:${master.read('cluster.json').ports.web}/webhdfs/v1/tmp/${scheme}`;
+  const content = randomBytes(8 * 2 ** 20);
+  await send((await send(`${file}?op=CREATE`, 'PUT')).next, 'PUT', content);
+  const opened = await send(`${file}?op=OPEN`, 'GET');
+  expect((opened.next ? await send(opened.next, 'GET') : opened).body.equals(content)).toBe(true);
 });
 
 test('submitting takes the right and the consent, and a removal ends everything, for good', async () => {

@@ -9,7 +9,7 @@ import { readTrust } from '../identity.ts';
 import { isJoined, readLayout, type Standing } from '../layout.ts';
 
 const HANDSHAKE_TIMEOUT_MS = 5000;
-const TOKEN = /^howdah\.([\w-]{43})\.(([\w-]+)\.[\w-]{43})$/;
+const TOKEN = /howdah\.([\w-]{43})\.(([\w-]+)\.[\w-]{43})(?![\w-])/;
 
 /** It says which cluster to expect, and proves to that cluster that its owner has invited the holder. */
 export interface JoinToken {
@@ -31,11 +31,18 @@ export function joinAddress(home: Home): string {
   return shellQuote(`${bracketed(isJoined(layout) ? master : address!)}:${layout.ports.namenode}`);
 }
 
+/** Where browsers on other hosts reach the masters' gateway. */
+export function secureWebUrl(home: Home): string {
+  const { standing, ports } = readLayout(home)!;
+  return `https://${bracketed(standing!.address!)}:${ports.web}`;
+}
+
 /** `echo` is part of the shell, so the token is in no process's arguments. */
 export function joinCommand(home: Home, invitation: string): string {
   return `echo ${joinTokenFor(home, invitation)} | howdah join ${joinAddress(home)}`;
 }
 
+/** The text may be a whole join command. */
 export function parseJoinToken(text: string): JoinToken {
   // Mail programs and terminals wrap long lines.
   const [, fingerprint, invitation, claims = ''] = TOKEN.exec(text.replaceAll(/\s/g, '')) ?? [];

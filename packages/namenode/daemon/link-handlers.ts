@@ -1,6 +1,7 @@
 import { HowdahError, Mailbox, MIB } from '#base';
-import { requireDaemon, required, type HandlersOf, type NameNodeLinkService, type proto } from '#rpc';
+import { requireDaemon, required, type HandlersOf, type Identity, type NameNodeLinkService, type proto } from '#rpc';
 import type { Change, DurableStore } from '#store';
+import type { Nodes } from '../blocks/nodes.ts';
 import type { NameNodeCore } from '../core.ts';
 import type { Driver } from './driver.ts';
 
@@ -15,7 +16,7 @@ export function linkHandlers(
   return {
     Attend(messages, caller) {
       requireDaemon(caller, 'datanode');
-      return attend(core, driver, messages);
+      return attend(core, driver, messages, caller);
     },
     Follow(_request, caller, ended) {
       requireDaemon(caller, 'secondarynamenode');
@@ -26,9 +27,10 @@ export function linkHandlers(
 
 /** The core limits the commands that each node has yet to answer, which bounds the mailbox. */
 async function* attend(
-  { attendance }: NameNodeCore,
+  { attendance, state }: NameNodeCore,
   driver: Driver,
   messages: AsyncIterable<proto.DataNodeMessage>,
+  caller: Identity,
 ): AsyncGenerator<proto.DataNodeCommandInit> {
   const commands = new Mailbox<proto.DataNodeCommandInit>();
   const listen = async (): Promise<void> => {
@@ -36,6 +38,7 @@ async function* attend(
     const first = await iterator.next();
     const hello = required(first.done ? undefined : first.value.hello, 'hello');
     const session = await driver.event(() => {
+      if (caller.kind === 'daemon' && caller.host) requireOwnNode(state.nodes, caller.host, hello);
       const opened = attendance.hello(hello);
       driver.dataNodes.set(opened.id, (command) => commands.push(command));
       return opened;
@@ -57,6 +60,15 @@ async function* attend(
   listening.catch(() => undefined);
   yield* commands;
   await listening;
+}
+
+/** A joined host speaks for its own DataNode only. A dead one's disks may have been moved to it. */
+function requireOwnNode(nodes: Nodes, host: string, hello: proto.DataNodeHello): void {
+  const claimed = required(hello.location, 'location');
+  const known = nodes.get(claimed.uuid);
+  const other = claimed.host === host && known && !known.dead ? known.location.host : claimed.host;
+  if (other === host) return;
+  throw new HowdahError('PERMISSION_DENIED', `${host} may not pass for the DataNode of ${other}. Was its directory copied?`);
 }
 
 async function* follow(
