@@ -23,7 +23,7 @@ describe.skipIf(!CHROMIUM)('signing in, in Chromium', () => {
       await button(page, 'Sign in').click();
     }
     await signIn('not a token');
-    await shows(page.getByRole('alert'), /credential|token/);
+    await shows(page.getByRole('alert'), 'That token was refused');
     await signIn(token);
     await shows(page.locator('main'), 'Permission denied: user=ada');
     expect(await page.evaluate(() => document.cookie)).toBe('');

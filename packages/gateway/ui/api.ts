@@ -1,5 +1,5 @@
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { formatBytes, hasCode, HowdahError, KIB, messageOf, type ErrorCode } from '#base';
+import { formatBytes, HowdahError, KIB, messageOf, type ErrorCode } from '#base';
 import type { Commands, Fault, Queries } from '#web';
 import type { GatewayContext } from '../context.ts';
 import { forgetCredential, type HttpContext } from '../http/callers.ts';
@@ -27,7 +27,7 @@ export async function answer(http: HttpContext, gateway: GatewayContext): Promis
     const code = error instanceof HowdahError ? error.code : 'INTERNAL';
     if (code === 'INTERNAL') gateway.log.error({ err: error, path: http.req.path }, 'a call of the web UI failed');
     // A token that has expired, or is another cluster's, must not keep out a visitor who needs none.
-    if (hasCode(error, 'UNAUTHENTICATED')) forgetCredential(http);
+    if (code === 'UNAUTHENTICATED' && http.req.header('Cookie')) forgetCredential(http);
     return http.json({ code, message: messageOf(error) } satisfies Fault, STATUSES[code] ?? 400);
   }
 }

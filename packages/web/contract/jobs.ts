@@ -30,7 +30,8 @@ export interface JobDetail extends Job {
   isOpen: boolean;
   failure: Failure | null;
   retried: Failure[];
-  counters: { group: string; name: string; value: number }[];
+  /** `long` is the exact value of a Java job's counter, in decimal. */
+  counters: { group: string; name: string; value: number; long?: string }[];
   attempts: Attempt[];
   /** More than there are in `attempts`, if the job has very many. */
   attemptCount: number;

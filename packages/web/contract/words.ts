@@ -1,5 +1,5 @@
 /** `12,345`. The UI is in English, so its numbers are too. */
-export const formatNumber = (value: number): string => value.toLocaleString('en');
+export const formatNumber = (value: number | bigint): string => value.toLocaleString('en');
 
 /** `1 block`, `2 blocks`. */
 export function counted(count: number, noun: string, plural = `${noun}s`): string {

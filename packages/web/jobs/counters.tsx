@@ -20,7 +20,7 @@ export function Counters({ counters }: Pick<JobDetail, 'counters'>): VNode {
             <tbody>
               {counters
                 .filter((counter) => counter.group === group)
-                .map(({ name, value }) => (
+                .map(({ name, value, long }) => (
                   <tr key={name}>
                     <td class="main">
                       <Name of={name} />
@@ -28,7 +28,7 @@ export function Counters({ counters }: Pick<JobDetail, 'counters'>): VNode {
                     <td class="number muted optional">
                       {/\bbytes\b/i.test(name) && value >= KIB && formatBytes(value)}
                     </td>
-                    <td class="number">{formatNumber(value)}</td>
+                    <td class="number">{formatNumber(long ? BigInt(long) : value)}</td>
                   </tr>
                 ))}
             </tbody>

@@ -16,7 +16,7 @@ const TICK_STEPS_MS = [10, 20, 50, 100, 200, 500].concat(
 const TRAITS: { class: string; label: string; holds: (attempt: JudgedAttempt) => boolean }[] = [
   { class: 'map', label: 'Map', holds: ({ kind }) => kind === 'MAP' },
   { class: 'reduce', label: 'Reduce', holds: ({ kind }) => kind === 'REDUCE' },
-  { class: 'chore', label: 'Setup or cleanup', holds: ({ kind }) => kind !== 'MAP' && kind !== 'REDUCE' },
+  { class: 'chore', label: 'Setup or commit', holds: ({ kind }) => kind !== 'MAP' && kind !== 'REDUCE' },
   { class: 'straggler', label: 'Straggler', holds: ({ isStraggler }) => isStraggler },
   { class: 'faulted', label: 'Failed', holds: ({ state }) => state === 'FAULTED' },
   { class: 'stopped', label: 'Stopped', holds: ({ state }) => state === 'STOPPED' },

@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { ask, command } from '../data/requests.ts';
+import { ask, command, hasCode } from '../data/requests.ts';
 import { useTitle } from '../parts/basics.tsx';
 import { useSubmission } from '../parts/dialog.tsx';
+
+const REFUSAL = 'That token was refused. It may have expired, be cut short, or belong to another cluster.';
 
 async function enter(): Promise<void> {
   await ask('cluster', {});
@@ -13,7 +15,9 @@ export function SignInPage(): VNode {
   useTitle('Sign in');
   const { onSubmit, isBusy, complaint } = useSubmission(async (field) => {
     await command('sign-in', { token: field('token') });
-    await enter();
+    await enter().catch((error: unknown) => {
+      throw hasCode(error, 'UNAUTHENTICATED') ? new Error(REFUSAL) : error;
+    });
   });
   // The token that was refused is forgotten by now, and on the gateway's own machine none is needed.
   useEffect(() => void enter().catch(() => undefined), []);
@@ -23,7 +27,7 @@ export function SignInPage(): VNode {
         <img src="/assets/icon.svg" alt="" />
         <h1>Sign in to Howdah</h1>
         <p>
-          Run <code>howdah token</code> on one of the cluster's machines, and paste what it prints.
+          Run <code>howdah token</code> on a machine that has joined the cluster, and paste what it prints.
         </p>
         <label class="field">
           Token
