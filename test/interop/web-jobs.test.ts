@@ -39,7 +39,7 @@ describe.skipIf(!CHROMIUM)('jobs, in Chromium', () => {
       const trackingUrl = /url to track the job: (\S+)/.exec(stderr)![1];
       const page = await visit(browser(), trackingUrl, { viewport: { width: 360, height: 700 } });
       await shows(page.locator('.heading'), /map\.sh\s+Succeeded/);
-      await shows(region(page, 'Timeline'), /3 of 3 maps ran beside the data[^]*Failed\s+1[^]*Retry\s+1/);
+      await shows(region(page, 'Timeline'), /3 of 3 maps ran beside the data[^]*Failed\s+1[^]*Retry or backup\s+1/);
       await shows(region(page, 'Partition sizes'), 'Skewed');
       for (const [tab, text] of Object.entries({
         Overview: 'exited with code 1',

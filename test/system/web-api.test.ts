@@ -1,3 +1,5 @@
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { Dfs } from '#client';
@@ -6,10 +8,8 @@ import { batchesOf } from '../../packages/formats/hadoop/test-pairs.ts';
 import { sharedCluster } from '../support/clusters.ts';
 import { eventually, jobIdIn } from '../support/jobs.ts';
 import { send } from '../support/webhdfs.ts';
-import { buffer } from 'node:stream/consumers';
-import { Readable } from 'node:stream';
 
-const cluster = sharedCluster({ workers: 1 });
+const cluster = sharedCluster({ workers: 2 });
 let dfs: Dfs;
 beforeAll(async () => {
   dfs = new Dfs(await cluster().connect());
@@ -19,6 +19,8 @@ const url = (path: string) => cluster().env.HOWDAH_WEB_URL + path;
 const ask = (name: string, params = {}) => send('GET', url(`/api/${name}?${new URLSearchParams(params)}`));
 const command = (name: string, params = {}, query = '') =>
   send('POST', url(`/api/${name}${query}`), { body: new URLSearchParams(params).toString() });
+
+const totalOf = async (series) => (await ask('throughput')).json[series].reduce((a, b) => a + b);
 
 describe('a preview', () => {
   const ROWS = 40_000;
@@ -147,12 +149,38 @@ test('bad calls are refused with the reason', async () => {
 });
 
 test('what was written and processed shows as throughput', async () => {
-  const totalOf = async (series) => (await ask('throughput')).json[series].reduce((a, b) => a + b);
   const [written, processed] = [await totalOf('written'), await totalOf('processed')];
   await dfs.writeFile('/tmp/metered', 'a\n'.repeat(500));
   expect(await totalOf('written')).toBe(written + 1000);
   await command('run-example', { example: 'wordcount', input: '/tmp/metered' });
   await eventually(async () => expect(await totalOf('processed')).toBeGreaterThanOrEqual(processed + 1000));
+});
+
+test('a repair shows while it is under way, and its path only to a superuser', async () => {
+  const path = '/tmp/repaired';
+  await dfs.writeFile(path, 'x'.repeat(777), { replication: 1 });
+  const { hosts } = (await ask('blocks', { path })).json[0];
+  const target = (await cluster().daemons()).find(({ name, host }) => name === 'DataNode' && host !== hosts[0])!;
+  const copied = await totalOf('copied');
+  const repairs = async (params?) => (await ask('cluster', params)).json.storage;
+  process.kill(target.pid, 'SIGSTOP');
+  try {
+    await dfs.setReplication(path, 2);
+    const underWay = {
+      lastCopyBlocks: 1,
+      copiesUnderWay: 1,
+      endangered: [{ path, hosts, targetHosts: [target.host] }],
+    };
+    await eventually(() =>
+      Promise.all([
+        expect(repairs()).resolves.toMatchObject(underWay),
+        expect(repairs({ 'user.name': 'bo' })).resolves.toMatchObject({ ...underWay, endangered: [] }),
+      ]),
+    );
+  } finally {
+    process.kill(target.pid, 'SIGCONT');
+  }
+  await eventually(async () => expect(await totalOf('copied')).toBe(copied + 777));
 });
 
 test('a frozen master is reported, and does not freeze the page', async () => {

@@ -1,4 +1,4 @@
-import { hasCode, HowdahError } from '#base';
+import { HowdahError } from '#base';
 import { isTransient, type proto } from '#rpc';
 import type { Cluster, Host, Slots, Storage, Throughput } from '#web';
 import type { GatewayContext } from '../context.ts';
@@ -12,7 +12,7 @@ async function orOutage<T>(answer: Promise<T>, limitMs = ANSWER_WITHIN_MS): Prom
   try {
     return await within(limitMs, answer);
   } catch (error) {
-    if (isTransient(error) || hasCode(error, 'SAFE_MODE')) return error;
+    if (isTransient(error)) return error;
     throw error;
   }
 }

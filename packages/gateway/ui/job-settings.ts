@@ -1,7 +1,6 @@
-import { BUNDLE_NAME, type JobClient } from '#client';
+import type { JobClient } from '#client';
 import { SETTING_GROUPS, SETTINGS, type Setting } from '#config';
-import type { proto } from '#rpc';
-import { required } from '#rpc';
+import { required, type proto } from '#rpc';
 import type { Fact, JobSettings } from '#web';
 
 const MEANINGS = new Map(Object.values<Setting<unknown>>(SETTINGS).map(({ name, meaning }) => [name, meaning]));
@@ -18,14 +17,16 @@ export async function settingsOf(jobs: JobClient, id: string): Promise<JobSettin
   };
 }
 
-function programOf({ steps, output, streaming, files }: proto.JobSpec): Fact[] {
-  const shipped = files.map(({ name }) => name).filter((name) => name !== BUNDLE_NAME);
+function programOf({ steps, output, streaming, files, properties }: proto.JobSpec): Fact[] {
+  const javaClass = (stage: string): string => properties[`mapreduce.job.${stage}.class`] ?? '';
+  // Howdah's own start with a dot.
+  const shipped = files.map(({ name }) => name).filter((name) => !name.startsWith('.'));
   return [
     { name: 'Input', value: steps[0]!.inputs.flatMap(({ patterns }) => patterns).join('\n') },
     { name: 'Output', value: output },
-    { name: 'Mapper', value: streaming?.mapper.join(' ') ?? '' },
-    { name: 'Combiner', value: streaming?.combiner.join(' ') ?? '' },
-    { name: 'Reducer', value: streaming?.reducer.join(' ') ?? '' },
+    { name: 'Mapper', value: streaming?.mapper.join(' ') ?? javaClass('map') },
+    { name: 'Combiner', value: streaming?.combiner.join(' ') ?? javaClass('combine') },
+    { name: 'Reducer', value: streaming?.reducer.join(' ') ?? javaClass('reduce') },
     { name: 'Shipped files', value: shipped.join('\n') },
   ];
 }

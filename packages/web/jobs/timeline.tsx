@@ -20,7 +20,7 @@ const TRAITS: { class: string; label: string; holds: (attempt: JudgedAttempt) =>
   { class: 'straggler', label: 'Straggler', holds: ({ isStraggler }) => isStraggler },
   { class: 'faulted', label: 'Failed', holds: ({ state }) => state === 'FAULTED' },
   { class: 'stopped', label: 'Stopped', holds: ({ state }) => state === 'STOPPED' },
-  { class: 'retry', label: 'Retry', holds: ({ isRetry }) => isRetry },
+  { class: 'retry', label: 'Retry or backup', holds: ({ isRetry }) => isRetry },
   { class: 'far', label: 'Away from its data', holds: ({ isFarFromData }) => isFarFromData },
 ];
 
