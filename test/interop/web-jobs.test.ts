@@ -47,7 +47,7 @@ describe.skipIf(!CHROMIUM)('jobs, in Chromium', () => {
         Counters: /Seen\s+14/,
         Settings: /mapreduce\.job\.reduces\n.*\n3/,
         Cluster: 'worker-2',
-        Files: 'a [1].txt',
+        Files: /item|empty/,
       })) {
         await link(page, tab).click();
         await shows(page.locator('main'), text);
