@@ -28,6 +28,11 @@ export function codecOfPath(path: string): Codec | undefined {
   return CODECS.find(({ extension }) => path.endsWith(extension));
 }
 
+/** Like Hadoop's `fs -text`, it knows gzip by its first bytes, whatever the file is called. */
+export function codecOfFile(path: string, firstBytes: Buffer): Codec | undefined {
+  return firstBytes[0] === 0x1f && firstBytes[1] === 0x8b ? codecNamed('gzip') : codecOfPath(path);
+}
+
 /** Takes Hadoop's class name, with or without its package and `Codec`, or the short name, in any case. */
 export function codecNamed(text: string): Codec | undefined {
   const wanted = bareName(text);

@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { hasCode, HowdahError } from '#base';
 import type { FileReader } from '#client';
-import { ByteBuffer, codecNamed, codecOfPath, isSequenceFile, LF, openSequenceFile } from '#formats';
+import { ByteBuffer, codecOfFile, isSequenceFile, LF, openSequenceFile } from '#formats';
 
 const TAB = 0x09;
 
@@ -9,7 +9,7 @@ const TAB = 0x09;
 export async function* decodeText(reader: FileReader): AsyncGenerator<Buffer> {
   const { path } = reader.status;
   const firstBytes = await buffer(reader.read(0, Math.min(4, reader.status.length)));
-  const codec = firstBytes[0] === 0x1f && firstBytes[1] === 0x8b ? codecNamed('gzip') : codecOfPath(path);
+  const codec = codecOfFile(path, firstBytes);
   try {
     if (isSequenceFile(firstBytes)) yield* sequenceFileLines(reader);
     else yield* codec ? codec.decompress(reader.read()) : reader.read();

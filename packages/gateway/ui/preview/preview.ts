@@ -2,14 +2,12 @@ import { buffer } from 'node:stream/consumers';
 import pLimit from 'p-limit';
 import { hasCode, HowdahError } from '#base';
 import { findInputFiles, type Dfs } from '#client';
-import { codecNamed, codecOfPath, isSequenceFile } from '#formats';
+import { codecOfFile, isSequenceFile } from '#formats';
 import { counted, type Preview, type PreviewEnd, type Table } from '#web';
 import { atEnd, PREVIEW_LIMITS, shortened, type Excerpt } from './excerpt.ts';
 import { pairsExcerpt } from './pairs-excerpt.ts';
 import { layoutOf, rowsOf } from './table.ts';
 import { textExcerpt } from './text-excerpt.ts';
-
-const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 
 /** A record of a SequenceFile is held whole, so only a few previews are made at once. */
 const inTurn = pLimit(4);
@@ -70,7 +68,7 @@ async function partsOf(dfs: Dfs, paths: string[], end: PreviewEnd): Promise<{ pa
 async function excerptOf(dfs: Dfs, path: string, end: PreviewEnd): Promise<Excerpt> {
   const reader = await dfs.open(path);
   const firstBytes = await buffer(reader.read(0, 4));
-  const codec = firstBytes.subarray(0, 2).equals(GZIP_MAGIC) ? codecNamed('gzip') : codecOfPath(path);
+  const codec = codecOfFile(path, firstBytes);
   try {
     return await (isSequenceFile(firstBytes) ? pairsExcerpt(reader, end) : textExcerpt(reader, codec, end));
   } catch (cause) {
