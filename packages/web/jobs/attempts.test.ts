@@ -2,7 +2,14 @@ import { expect, test } from 'vitest';
 import { judge, lanesByHost, partitionsOf } from './attempts.ts';
 
 const attempt = (index, startedMs, finishedMs, more = {}) => ({
-  ...{ kind: 'MAP', step: 0, host: 'a', state: 'DONE', locality: 'host', index, startedMs, finishedMs },
+  kind: 'MAP',
+  step: 0,
+  host: 'a',
+  state: 'DONE',
+  locality: 'host',
+  index,
+  startedMs,
+  finishedMs,
   ...more,
 });
 
