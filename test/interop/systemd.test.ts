@@ -1,14 +1,14 @@
 import { spawnSync, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { BULK_DATA_OPTIONS, LARGE_HEAP_OPTIONS } from '#base';
+import { LARGE_HEAP_OPTIONS, RELAY_OPTIONS } from '#base';
 import { ROLE_NAMES } from '#cluster';
 import { eventually, jobIdIn, processesWith, prose, sortedLines, wordCounts } from '../support/jobs.ts';
 import { hasNamespaces, Lan } from '../support/namespaces.ts';
 import { Machine, PACKAGE, unitOf } from '../support/systemd.ts';
 
 test.each(ROLE_NAMES)("the %s's unit gives Node the options that howdah start does", (role) => {
-  const options = ['datanode', 'tasktracker', 'gateway'].includes(role) ? BULK_DATA_OPTIONS : LARGE_HEAP_OPTIONS;
+  const options = ['datanode', 'tasktracker', 'gateway'].includes(role) ? RELAY_OPTIONS : LARGE_HEAP_OPTIONS;
   expect(unitOf(role).ExecStart).toMatch(`node ${options.join(' ')} /usr/local/bin/howdah ${role}`);
 });
 
