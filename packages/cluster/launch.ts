@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
-import { BULK_DATA_OPTIONS, identifyProcess, LARGE_HEAP_OPTIONS, type ProcessIdentity } from '#base';
+import { identifyProcess, LARGE_HEAP_OPTIONS, RELAY_OPTIONS, type ProcessIdentity } from '#base';
 import { HOWDAH_SCRIPT } from './hints.ts';
 import type { Home } from './home.ts';
 import { idOf, type Member } from './roles.ts';
@@ -28,7 +28,7 @@ export function launch(home: Home, member: Member, logTo: 'file' | 'stderr' = 'f
   const outputPath = home.path('logs', `${idOf(member)}.out`);
   const output = openSync(outputPath, 'w', 0o600);
   const args = [
-    ...(member.worker || member.role === 'gateway' ? BULK_DATA_OPTIONS : LARGE_HEAP_OPTIONS),
+    ...(member.worker || member.role === 'gateway' ? RELAY_OPTIONS : LARGE_HEAP_OPTIONS),
     HOWDAH_SCRIPT,
     'daemon',
     member.role,

@@ -5,7 +5,9 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { identifyProcess } from '#base';
+import { JobClient } from '#client';
 import { ownCluster, unusedHome } from '../support/clusters.ts';
+import { eventually, inBackground, jobIdIn, jobModule, upload } from '../support/jobs.ts';
 
 const AUTO = ['start', '--ports', 'auto'];
 const gone = (pid) => vi.waitFor(() => expect(identifyProcess(pid)).toBeUndefined(), { timeout: 30_000 });
@@ -151,6 +153,31 @@ test('no credential goes to the port of a dead master', async () => {
   const atNameNode = await kill('NameNode', 'SecondaryNameNode', 'DataNode');
   expect((await cluster.run(['fs', '-ls', '/'])).stderr).toContain('is not running');
   expect([atJobTracker.calls, atNameNode.calls]).toEqual([0, 0]);
+});
+
+test("nor does a task's, or that of a command which it runs", async () => {
+  const cluster = await ownCluster();
+  const [started, gate, said] = ['started', 'gate', 'said'].map((name) => join(cluster.home, name));
+  const script = `touch ${started}; until [ -e ${gate} ]; do sleep 0.05; done; hadoop fs -Dhowdah.client.patience=1ms -ls 2> ${said}`;
+  const job = jobModule(`job({ async map(line, emit) {
+    (await import('node:child_process')).spawnSync('sh', ['-c', ${JSON.stringify(script)}]);
+    emit(line, 1);
+  } })`);
+  const jobs = new JobClient(await cluster.connect());
+  const { input, output } = await upload(cluster, 'line\n');
+  const run = inBackground(cluster, ['run', job, input, output, '--reducers', '0']);
+  await eventually(() => statSync(started));
+  const { pid, address } = (await cluster.daemons()).find(({ name }) => name === 'NameNode');
+  process.kill(pid, 'SIGKILL');
+  await gone(pid);
+  const atNameNode = await stranger(Number(address.split(':')[1]));
+  writeFileSync(gate, '');
+  await eventually(() => expect(readFileSync(said, 'utf8')).toContain('it is not running'));
+  const notes = async () => {
+    for await (const { note } of jobs.attempts(jobIdIn(run.stderr()))) return note;
+  };
+  await eventually(async () => expect(await notes()).toContain('Cannot reach the NameNode'));
+  expect(atNameNode.calls).toBe(0);
 });
 
 test('the home is private, and its secrets are in no command line, environment or log', async () => {
