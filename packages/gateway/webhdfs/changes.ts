@@ -1,7 +1,7 @@
 // The operations that change the tree, or a path's attributes.
 import { posix } from 'node:path';
 import { deleteOrRefuse, renameOrFail, renameOrRefuse, setReplicationOrRefuse } from '../hadoop-answers.ts';
-import { statusOf, type Operations } from './call.ts';
+import { statusOf, type Call, type Operations } from './call.ts';
 import { illegalArgument, invalidParameter } from './parameters.ts';
 
 /** For a time it means "as it is", and for a quota "none". */
@@ -44,9 +44,8 @@ export const changeOperations: Operations = {
 
   'PUT SETPERMISSION': ({ dfs, path, parameters }) => dfs.setPermission(path, parameters.mode('permission') ?? 0o755),
 
-  // No path has any entries to remove.
-  'PUT REMOVEACL': async (call) => void (await statusOf(call)),
-  'PUT REMOVEDEFAULTACL': async (call) => void (await statusOf(call)),
+  'PUT REMOVEACL': removeAcl,
+  'PUT REMOVEDEFAULTACL': removeAcl,
 
   'PUT SETOWNER'({ dfs, path, parameters }) {
     const [owner, group] = [parameters.text('owner'), parameters.text('group')];
@@ -72,6 +71,11 @@ export const changeOperations: Operations = {
     return dfs.setQuota(path, { names: quotaOf('namespacequota'), bytes: quotaOf('storagespacequota') });
   },
 };
+
+/** No path has any entries to remove. */
+async function removeAcl(call: Call): Promise<void> {
+  await statusOf(call);
+}
 
 function absolute(name: string, path: string): string {
   if (!path.startsWith('/')) throw invalidParameter(name, `${path} is not an absolute path`);

@@ -1,5 +1,6 @@
 // The operations that move a file's bytes.
 import { basename } from 'node:path/posix';
+import { finished } from 'node:stream/promises';
 import { HowdahError } from '#base';
 import { Dfs, encodePath, type DfsWriter } from '#client';
 import { failToCreate } from '../hadoop-answers.ts';
@@ -10,6 +11,7 @@ import { stream } from './streaming.ts';
 /** An upload holds up to 10 MiB while DataNodes are slow, and a download 2 MiB while its client is. */
 const MAX_UPLOADS = 256;
 const MAX_DOWNLOADS = 1024;
+const HEARING_OUT_MS = 5000;
 const CREATE_FLAGS = ['CREATE', 'OVERWRITE', 'SYNC_BLOCK', 'LAZY_PERSIST', 'NO_LOCAL_WRITE', 'SHOULD_REPLICATE'];
 
 export function transferOperations(): Operations {
@@ -79,13 +81,13 @@ async function create(call: Call): Promise<Response> {
   };
   if (isFirstHop(call)) return redirect(call);
   const dfs = withOwnLease(call);
-  await receive(call, await dfs.create(path, options).catch(failToCreate));
+  await receive(call, dfs.create(path, options));
   return http.body(null, 201, { Location: dfs.uri + encodePath(path), 'Content-Length': '0' });
 }
 
 async function append(call: Call): Promise<Response> {
   if (isFirstHop(call)) return statusOf(call).then(() => redirect(call));
-  await receive(call, await withOwnLease(call).append(call.path).catch(failToCreate));
+  await receive(call, withOwnLease(call).append(call.path));
   return call.http.body(null, 200, { 'Content-Length': '0' });
 }
 
@@ -95,15 +97,21 @@ function withOwnLease({ connection, layer }: Call): Dfs {
 }
 
 /** Closes the file only if the body has come to its proper end. Node's iterator fails on any other. */
-async function receive({ http }: Call, writer: DfsWriter): Promise<void> {
+async function receive({ http }: Call, opening: Promise<DfsWriter>): Promise<void> {
   const { incoming, outgoing } = http.env;
+  const asksFirst = incoming.headers.expect !== undefined;
+  let writer: DfsWriter | undefined;
   try {
-    if (incoming.headers.expect !== undefined) outgoing.writeContinue();
-    // The connection has to outlive a failed write, to carry the reason.
+    writer = await opening.catch(failToCreate);
+    if (asksFirst) outgoing.writeContinue();
     for await (const chunk of incoming.iterator({ destroyOnReturn: false })) await writer.write(chunk as Buffer);
     await writer.close();
   } catch (error) {
-    await writer.abort();
+    await writer?.abort();
+    // Most clients read no answer until they have sent everything, and would see only a broken pipe.
+    if (writer || !asksFirst) {
+      await finished(incoming.resume(), { signal: AbortSignal.timeout(HEARING_OUT_MS) }).catch(() => undefined);
+    }
     throw error;
   }
 }

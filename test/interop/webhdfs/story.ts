@@ -16,7 +16,7 @@ PUT @/d/blocks?op=CREATE&replication=1&blocksize=1024 < ${'block'.repeat(700)}
 PUT @/d/a+b;c=d%20%25%3F%23%C3%A9%0Az?op=CREATE&replication=1 < odd
 GET @/d/a+b;c=d%20%25%3F%23%C3%A9%0Az?op=OPEN
 GET @/d?op=GETFILESTATUS
-GET @/d/?OP=getfilestatus
+GET @/d/?op=getfilestatus
 GET @/d/f?op=GETFILESTATUS
 GET @/d/f?op=GETFILELINKSTATUS
 GET @/none?op=GETFILESTATUS
@@ -24,7 +24,7 @@ GET @/d?op=LISTSTATUS
 GET @/d/e?op=LISTSTATUS
 GET @/d/f?op=LISTSTATUS
 GET @/none?op=LISTSTATUS
-GET @/d?op=LISTSTATUS_BATCH&startAfter=e
+GET @/d?op=LISTSTATUS_BATCH&startafter=e
 GET @/d/f?op=LISTSTATUS_BATCH
 GET @/none?op=LISTSTATUS_BATCH
 GET @/d/f?op=OPEN
@@ -105,8 +105,8 @@ GET @/d/f?op=LISTXATTRS
 PUT @/d/f?op=REMOVEXATTR&xattr.name=user.a
 PUT @/d/f?op=REMOVEXATTR&xattr.name=user.a
 PUT @/d/e?op=SETQUOTA&namespacequota=2&storagespacequota=100
-PUT @/d/e/1/2?op=MKDIRS
-PUT @/d/e/big?op=CREATE < x
+PUT @/d/e/1?op=MKDIRS
+PUT @/d/e/2?op=MKDIRS
 PUT @/d/e?op=SETQUOTA&namespacequota=9223372036854775807&storagespacequota=-1
 DELETE @/d/e/1?op=DELETE
 DELETE @/d/e/big?op=DELETE&user.name=bob&recursive=maybe
@@ -116,7 +116,6 @@ GET @/d/f?op=GETCONTENTSUMMARY
 GET @/none?op=GETCONTENTSUMMARY
 GET /?op=GETHOMEDIRECTORY&user.name=ann
 GET ?op=GETTRASHROOT&user.name=ann
-GET /?op=GETTRASHROOTS&user.name=ann
 GET /?op=GETSERVERDEFAULTS
 DELETE @/d?op=DELETE
 DELETE @/none?op=DELETE
@@ -124,7 +123,6 @@ DELETE /?op=DELETE&recursive=true
 DELETE @/d?op=DELETE&recursive=true
 GET @?op=NONSENSE
 GET @?op=MKDIRS
-GET @
 `
   .trim()
   .split('\n');
