@@ -5,13 +5,14 @@ import { request } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { MIB } from '#base';
+import { installedPath, MIB } from '#base';
 import { Dfs } from '#client';
 import { ownCluster, sharedCluster } from '../support/clusters.ts';
+import { scratchDirectory } from '../support/scratch.ts';
 import { send, webHdfs } from '../support/webhdfs.ts';
 import { blockFilesIn, eventually, expectContent, flipBit } from './storage-cluster.ts';
 
-const beginUpload = (server, call, headers = {}) => {
+const begin = (server, call, headers = {}) => {
   const [method, target] = call.split(' ');
   return request(`${server}/webhdfs/v1${target}&data=true`, { method, headers, agent: false }).on('error', () => {});
 };
@@ -120,7 +121,7 @@ describe('on one DataNode', () => {
     ['in chunks', {}],
     ['of a stated length', { 'Content-Length': 3 * MIB }],
   ])('an upload %s that breaks off leaves no file', async (_, headers) => {
-    const upload = beginUpload(server(), 'PUT /broken?op=CREATE', headers);
+    const upload = begin(server(), 'PUT /broken?op=CREATE', headers);
     await new Promise((written) => upload.write(randomBytes(2 * MIB), written));
     await eventually(async () => expect(await dfs.stat('/broken')).toMatchObject({ beingWritten: true }));
     upload.socket.end();
@@ -129,7 +130,7 @@ describe('on one DataNode', () => {
 
   test('an append keeps others out, and frees the file if it breaks off', async () => {
     await dfs.writeFile('/log', 'one ');
-    const upload = beginUpload(server(), 'POST /log?op=APPEND');
+    const upload = begin(server(), 'POST /log?op=APPEND');
     upload.write('lost ');
     await eventually(async () => expect(await dfs.stat('/log')).toMatchObject({ beingWritten: true }));
     expect((await call('POST /log?op=APPEND')).json.RemoteException.exception).toBe('AlreadyBeingCreatedException');
@@ -164,6 +165,57 @@ describe('on one DataNode', () => {
     const script = `head -c 400M /dev/zero | hadoop fs -put - ${uri} && hadoop fs -cat ${uri} | wc -c`;
     expect(await cluster().bash(script)).toMatchObject({ stdout: `${400 * MIB}\n` });
     expect(peakMib() - before).toBeLessThan(200);
+  });
+
+  test('uploads past the limit are refused, until one of the others ends', async () => {
+    const uploads = Array.from({ length: 256 }, (_, index) =>
+      begin(server(), `PUT /held/${index}?op=CREATE`, { Expect: '100-continue' }),
+    );
+    await Promise.all(uploads.map((upload) => once(upload, 'continue')));
+    expect((await call('PUT /more?op=CREATE')).json.RemoteException.message).toContain('limit of 256 uploads');
+    for (const upload of uploads) upload.destroy();
+    await eventually(async () => expect(await dfs.stat('/held')).toMatchObject({ childCount: 0 }));
+    expect((await call('PUT /more?op=CREATE')).status).toBe(201);
+  });
+
+  test('downloads that their clients leave keep no file open', async () => {
+    await dfs.writeFile('/left', randomBytes(32 * MIB));
+    const { pid } = (await cluster().daemons()).find(({ name }) => name === 'Gateway');
+    const openBlocks = async () => (await cluster().bash(`ls -l /proc/${pid}/fd | grep -c /blocks/`)).stdout.trim();
+    const downloads = Array.from({ length: 8 }, () => begin(server(), 'GET /left?op=OPEN').end());
+    await Promise.all(downloads.map((download) => once(download, 'response')));
+    expect(await openBlocks()).not.toBe('0');
+    for (const download of downloads) download.destroy();
+    await eventually(async () => expect(await openBlocks()).toBe('0'));
+  });
+
+  test('the shell works through webhdfs://, with no cluster of its own', async () => {
+    const script = `set -e; fs() { "$HOWDAH" fs "$@"; }
+      echo one | fs -put - $W/d/a; echo two | fs -appendToFile - $W/d/a; fs -cp $W/d/a $W/d/b
+      fs -concat $W/d/a $W/d/b; fs -truncate 12 $W/d/a >/dev/null; fs -mv $W/d/a $W/d/c; fs -cat "$W/d/*"
+      fs -chmod 600 $W/d/c; fs -setrep 2 $W/d/c >/dev/null; fs -stat '%a %r' $W/d/c; fs -du -s $W/d | cut -d' ' -f1
+      fs -setfattr -n user.a -v b $W/d/c; fs -getfattr -d $W/d/c | tail -1; fs -setfattr -x user.a $W/d/c
+      HADOOP_USER_NAME=bob fs -test -r $W/d/c || echo private; fs -rm -r $W/d >/dev/null`;
+    const env = {
+      W: `${server().replace('http', 'webhdfs')}/shell`,
+      HOWDAH_HOME: scratchDirectory(),
+      HOWDAH: installedPath('dist/howdah.js'),
+    };
+    const stdout = 'one\ntwo\none\n600 2\n12\nuser.a="b"\nprivate\n';
+    expect(await cluster().bash(script, { env })).toEqual({ code: 0, stdout, stderr: '' });
+    expect(await dfs.stat(`${dfs.workingDirectory}/.Trash/Current/shell/d/c`)).toMatchObject({ length: 12 });
+  });
+
+  test('a file is not copied onto itself under another address', async () => {
+    const { stderr } = await cluster().run([
+      'fs',
+      '-cp',
+      '-f',
+      '-d',
+      '/digits',
+      `${server().replace('http', 'webhdfs')}/digits`,
+    ]);
+    expect(stderr).toContain('Is the same file');
   });
 
   test('a stored page is a download, whatever its name', async () => {
@@ -209,7 +261,7 @@ test('an upload and a download outlive the death of a DataNode', async () => {
   const server = cluster.env.HOWDAH_WEB_URL;
   const nodes = (await cluster.daemons()).filter(({ name }) => name === 'DataNode');
   const content = randomBytes(8 * MIB);
-  const upload = beginUpload(server, 'PUT /f?op=CREATE');
+  const upload = begin(server, 'PUT /f?op=CREATE');
   upload.write(content.subarray(0, 4 * MIB));
   await eventually(() => expect(blockFilesIn(nodes[0].dataDir)).toHaveLength(1));
   process.kill(nodes[0].pid, 'SIGKILL');
