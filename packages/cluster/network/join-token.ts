@@ -6,7 +6,7 @@ import { bracketed, type Identity } from '#rpc';
 import { shellQuote } from '../hints.ts';
 import type { Home } from '../home.ts';
 import { readTrust } from '../identity.ts';
-import { isJoined, readLayout, type Standing } from '../layout.ts';
+import { isJoined, readCharter, readLayout, type Layout, type Standing } from '../layout.ts';
 
 const HANDSHAKE_TIMEOUT_MS = 5000;
 const TOKEN = /howdah\.([\w-]{43})\.(([\w-]+)\.[\w-]{43})(?![\w-])/;
@@ -27,14 +27,18 @@ export function joinTokenFor(home: Home, invitation: string): string {
 /** Where other hosts reach the NameNode. */
 export function joinAddress(home: Home): string {
   const layout = readLayout(home)!;
+  return shellQuote(`${mastersHostOf(layout)}:${layout.ports.namenode}`);
+}
+
+function mastersHostOf(layout: Layout): string {
   const { address, master } = layout.standing!;
-  return shellQuote(`${bracketed(isJoined(layout) ? master : address!)}:${layout.ports.namenode}`);
+  return bracketed(isJoined(layout) ? master : address!);
 }
 
 /** Where browsers on other hosts reach the masters' gateway. */
 export function secureWebUrl(home: Home): string {
-  const { standing, ports } = readLayout(home)!;
-  return `https://${bracketed(standing!.address!)}:${ports.web}`;
+  const layout = readLayout(home)!;
+  return `https://${mastersHostOf(layout)}:${isJoined(layout) ? readCharter(home).webPort : layout.ports.web}`;
 }
 
 /** `echo` is part of the shell, so the token is in no process's arguments. */

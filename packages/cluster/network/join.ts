@@ -42,7 +42,7 @@ export async function joinCluster(home: Home, options: JoinOptions): Promise<Joi
       options.master,
     );
     const planned = plannedLayout(earlier, options, token, { host, port });
-    const { standing } = planned;
+    let { standing } = planned;
     const patiently = patience(home, planned, options);
     const trust = earlier ? readTrust(home) : await patiently(() => fetchTrust(host, port, token!.fingerprint));
     const channels = new Channels({ trust });
@@ -61,11 +61,14 @@ export async function joinCluster(home: Home, options: JoinOptions): Promise<Joi
         const joining = channels.client(JoiningService, address, { credential: token!.invitation });
         reply = await patiently(() => joining.call('Join', request));
         await keepCredentials(home, reply, request.nonce);
+        // A host that was removed may come back as less than it was.
+        if (token!.kind !== 'client') standing = { ...standing, kind: token!.kind };
       }
       await Promise.all([saveTrust(home, trust), saveCharter(home, known ?? required(reply!.charter, 'charter'))]);
-      await saveLayout(home, planned);
+      await saveLayout(home, { ...planned, standing });
       await prepareCluster(home, {}, options.say);
-      const hasMoved = host !== earlier?.standing?.master || port !== earlier.ports.namenode;
+      const hasMoved =
+        JSON.stringify([standing, port]) !== JSON.stringify([earlier?.standing, earlier?.ports.namenode]);
       return {
         standing,
         user: reply?.user || undefined,
