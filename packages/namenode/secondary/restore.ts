@@ -4,8 +4,6 @@ import { epochOf, inNewEpoch } from '../ids.ts';
 import { KEYS, NAMESPACE_RECORD, storeDirectory } from '../store-layout.ts';
 import { Copies, renameDurably } from './copies.ts';
 
-export * from './backup.ts';
-
 export interface RestoreOptions {
   clusterId: string;
   /** The data directories of the two daemons, both of which must be stopped. */
