@@ -93,6 +93,26 @@ describe.skipIf(javaIsMissing)("Apache's examples on three workers (needs a JDK 
     );
   });
 
+  test('sort orders awkward keys by their bytes, over many spills', { timeout: TIMEOUT_MS }, async () => {
+    const alphabet = ['', '\0', 'a', 'ab', 'é', '\u{10ffff}'];
+    const tail = (index) => range(6).map((place) => alphabet[(scrambled(index * 7 + place) >>> 4) % 6]).join('');
+    // Keys over 127 bytes have a longer header, and those that agree for over 256 are left to Hadoop's own sort.
+    const prefix = (index) => 'k'.repeat(index > 59_000 ? 300 : index % 50 === 0 ? 130 : 0);
+    const lines = range(60_000).map((index) => `${prefix(index)}${tail(index)}\tv\n`);
+    await succeed(cluster(), ['fs', '-put', '-', '/awkward'], { input: lines.join('') });
+    const types = [...TEXT_PAIRS, ...AS_TEXT, '-outKey', TEXT, '-outValue', TEXT];
+    const sorter = start(['sort', '-Dmapreduce.task.io.sort.mb=1', '-r', '2', ...types, '/awkward', '/ordered']);
+    expect(await sorter.code, sorter.stderr()).toBe(0);
+
+    const bytesOf = (line) => Buffer.from(line.split('\t')[0]);
+    const inOrder = (some) => some.toSorted((a, b) => Buffer.compare(bytesOf(a), bytesOf(b)));
+    const parts = [];
+    for (const part of ['00000', '00001'])
+      parts.push((await succeed(cluster(), ['fs', '-cat', `/ordered/part-r-${part}`])).split(/(?<=\n)/));
+    for (const part of parts) expect(part).toEqual(inOrder(part));
+    expect(inOrder(parts.flat())).toEqual(inOrder(lines));
+  });
+
   describe.runIf(ALL)("give Hadoop's results", { timeout: TIMEOUT_MS }, () => {
     let hadoop;
     const expected = new Map();

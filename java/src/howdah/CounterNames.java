@@ -58,7 +58,9 @@ public final class CounterNames {
     for (CounterGroup builtIn : known) {
       if (!builtIn.getDisplayName().strip().equals(group)) continue;
       for (Counter counter : builtIn) {
-        if (counter.getDisplayName().strip().equals(name)) return in.findCounter(builtIn.getName(), counter.getName());
+        if (counter.getDisplayName().strip().equals(name)) {
+          return in.findCounter(builtIn.getName(), counter.getName());
+        }
       }
       return null;
     }

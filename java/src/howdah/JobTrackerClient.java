@@ -113,7 +113,12 @@ final class JobTrackerClient implements ClientProtocol {
 
   @Override public String getFilesystemName() { return conf.get("howdah.gateway.uri"); }
   @Override public String getSystemDir() { return getFilesystemName() + "/"; }
-  @Override public String getStagingAreaDir() throws IOException { return new Path(cluster().getHomeDirectory(), ".staging").toString(); }
+
+  @Override
+  public String getStagingAreaDir() throws IOException {
+    return new Path(cluster().getHomeDirectory(), ".staging").toString();
+  }
+
   @Override public Cluster.JobTrackerStatus getJobTrackerStatus() { return Cluster.JobTrackerStatus.RUNNING; }
   @Override public long getProtocolVersion(String protocol, long version) { return versionID; }
 
@@ -129,12 +134,35 @@ final class JobTrackerClient implements ClientProtocol {
   @Override public String getJobHistoryDir() { return ""; }
   @Override public Token<DelegationTokenIdentifier> getDelegationToken(Text renewer) { return null; }
 
-  @Override public void setJobPriority(JobID id, String priority) throws IOException { throw unsupported("change a running job's priority"); }
-  @Override public boolean killTask(TaskAttemptID id, boolean fail) throws IOException { throw unsupported("kill one task"); }
-  @Override public LogParams getLogFileParams(JobID id, TaskAttemptID attempt) throws IOException { throw unsupported("name log files"); }
-  @Override public long renewDelegationToken(Token<DelegationTokenIdentifier> token) throws IOException { throw unsupported("renew tokens"); }
-  @Override public void cancelDelegationToken(Token<DelegationTokenIdentifier> token) throws IOException { throw unsupported("cancel tokens"); }
-  @Override public ProtocolSignature getProtocolSignature(String protocol, long version, int hash) { return new ProtocolSignature(versionID, null); }
+  @Override
+  public void setJobPriority(JobID id, String priority) throws IOException {
+    throw unsupported("change a running job's priority");
+  }
+
+  @Override
+  public boolean killTask(TaskAttemptID id, boolean fail) throws IOException {
+    throw unsupported("kill one task");
+  }
+
+  @Override
+  public LogParams getLogFileParams(JobID id, TaskAttemptID attempt) throws IOException {
+    throw unsupported("name log files");
+  }
+
+  @Override
+  public long renewDelegationToken(Token<DelegationTokenIdentifier> token) throws IOException {
+    throw unsupported("renew tokens");
+  }
+
+  @Override
+  public void cancelDelegationToken(Token<DelegationTokenIdentifier> token) throws IOException {
+    throw unsupported("cancel tokens");
+  }
+
+  @Override
+  public ProtocolSignature getProtocolSignature(String protocol, long version, int hash) {
+    return new ProtocolSignature(versionID, null);
+  }
 
   private FileSystem cluster() throws IOException {
     return FileSystem.get(URI.create(getFilesystemName()), conf);
@@ -148,7 +176,8 @@ final class JobTrackerClient implements ClientProtocol {
     JobStatus.State state = JobStatus.State.valueOf(text(job, "state"));
     return new JobStatus(JobID.forName(text(job, "id")), state == JobStatus.State.PREP ? 0 : 1,
         job.get("maps").getAsFloat(), job.get("reduces").getAsFloat(), state == JobStatus.State.SUCCEEDED ? 1 : 0,
-        state, JobPriority.NORMAL, text(job, "user"), text(job, "name"), QUEUE, MRJobConfig.JOB_CONF_FILE, text(job, "url")) {
+        state, JobPriority.NORMAL, text(job, "user"), text(job, "name"), QUEUE, MRJobConfig.JOB_CONF_FILE,
+        text(job, "url")) {
       {
         setStartTime(job.get("submittedMs").getAsLong());
         setFinishTime(job.get("finishedMs").getAsLong());

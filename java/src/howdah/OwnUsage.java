@@ -12,7 +12,11 @@ public final class OwnUsage extends ResourceCalculatorProcessTree {
     super(pid);
   }
 
-  @Override public long getCumulativeCpuTime() { return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis(); }
+  @Override
+  public long getCumulativeCpuTime() {
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis();
+  }
+
   @Override public long getRssMemorySize(int olderThanAge) { return bytes("VmRSS:"); }
   @Override public long getVirtualMemorySize(int olderThanAge) { return bytes("VmSize:"); }
   @Override public void updateProcessTree() {}

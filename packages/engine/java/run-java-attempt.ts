@@ -12,6 +12,10 @@ const MAX_TRACE_LINES = 60;
 /** Hadoop's default, which a map allocates and clears however little it reads. */
 const SORT_BUFFER_MIB = 100;
 
+/** These say nothing against the job, so the same one twice must not end it. */
+const MACHINE_FAULT =
+  /java\.net\.(Connect|Socket)\w*Exception|BlockMissingException|SafeModeException|End of File Exception between|All datanodes|No space left on device/;
+
 const TASK_PROPERTIES: Properties = {
   'mapreduce.job.reduce.shuffle.consumer.plugin.class': 'org.apache.hadoop.mapred.FetchedSegments',
   'mapreduce.job.process-tree.class': 'howdah.OwnUsage',
@@ -77,6 +81,7 @@ function propertiesOf({ properties, scratchDirectory, environment }: JavaRequest
   const mayFit = inputBytes > 0 && !new Settings(properties).isSet('sortBufferMib');
   return {
     ...TASK_PROPERTIES,
+    'map.sort.class': properties['map.sort.class'] ?? 'org.apache.hadoop.mapred.RadixSorter',
     'mapreduce.cluster.local.dir': scratchDirectory,
     'mapreduce.job.local.dir': environment.TMPDIR!,
     ...(mayFit && { [SETTINGS.sortBufferMib.name]: String(fittingMib) }),
@@ -90,7 +95,7 @@ function errorOf(trace: string): ProgramError {
   const half = MAX_TRACE_LINES / 2;
   const shown = lines.length > MAX_TRACE_LINES ? [...lines.slice(0, half), '\t...', ...lines.slice(-half)] : lines;
   const detail = shown.map((line) => line.slice(0, MAX_MESSAGE_CHARACTERS)).join('\n');
-  return new ProgramError(first.slice(0, MAX_MESSAGE_CHARACTERS), adviceFor(trace), detail);
+  return new ProgramError(first.slice(0, MAX_MESSAGE_CHARACTERS), adviceFor(trace), detail, MACHINE_FAULT.test(trace));
 }
 
 function adviceFor(trace: string): string {

@@ -3,7 +3,7 @@ import { hasCode, messageOf } from '#base';
 import { hasEnded, JobClient, jobIdOf } from '#client';
 import { connect, trackingUrl } from '#cluster';
 import type { proto } from '#rpc';
-import { failureInfo, JobLog } from '../streaming/job-log.ts';
+import { failureInfo, JobLog, log } from '../streaming/job-log.ts';
 import { AttemptReports } from './attempt-reports.ts';
 import { JavaSubmitter, type StagedJob } from './submitter.ts';
 
@@ -57,10 +57,11 @@ class Bridge {
   /** Resolves once the first status has been sent, if there is such a job. The rest follow as they come. */
   async watch({ jobId }: proto.JobRef): Promise<void> {
     const updates = this.client.watch(jobId);
-    const log = this.unfinished.has(jobId) ? new JobLog() : undefined;
+    const jobLog = this.unfinished.has(jobId) ? new JobLog() : undefined;
     const pass = (status: proto.JobStatus): void => {
       // Whether or not the driver prints anything, exceptions reach its terminal.
-      log?.troubles(status);
+      jobLog?.troubles(status);
+      if (jobLog && status.state === 'FAILED' && !status.failure?.attemptId) log('ERROR', 'mapreduce.Job', failureInfo(status));
       if (hasEnded(status)) this.unfinished.delete(jobId);
       send({ status: this.describe(status) });
     };

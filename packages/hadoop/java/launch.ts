@@ -5,7 +5,7 @@ import { constants } from 'node:os';
 import { basename, delimiter, join } from 'node:path';
 import { HowdahError } from '#base';
 import { jarsIn, JAVA_REMEDY, javaProgram, printable, sharedClassesOptions } from '#client';
-import { Home } from '#cluster';
+import { clientSettings, defaultsToLocalFiles, Home, howdahCommand, joinedUser, runningDaemons } from '#cluster';
 import type { ForeignJob } from '../streaming/foreign-classes.ts';
 import { print, say } from '../terminal.ts';
 import { JavaInstallation } from './installation.ts';
@@ -30,8 +30,13 @@ export async function printClasspath(args: readonly string[]): Promise<number> {
 
 /** `hadoop jar`. A path to Apache's examples that leads nowhere, as a tutorial's will, means those of the set-up. */
 export function runJar(path: string, args: readonly string[]): Promise<number> {
+  const home = new Home();
+  const installation = new JavaInstallation().require();
+  // Only a warning, since a jar may need no cluster. One that does would say no more than "Connection refused".
+  if (runningDaemons(home).length === 0 && !defaultsToLocalFiles(clientSettings()))
+    say(`The cluster in ${home.root} is not running; run ${howdahCommand()} start`);
   const meansExamples = !existsSync(path) && /^hadoop.*examples.*\.jar$/.test(basename(path));
-  const jar = meansExamples ? new JavaInstallation().tool('mapreduce-examples') : path;
+  const jar = meansExamples ? installation.tool('mapreduce-examples') : path;
   return runClass('org.apache.hadoop.util.RunJar', [jar, ...args]);
 }
 
@@ -55,7 +60,8 @@ export async function runClass(name: string, args: readonly string[]): Promise<n
     ...(heap ? [`-Xmx${heap.replace(/^\d+$/, '$&m')}`] : []),
     ...`${HADOOP_OPTS} ${HADOOP_CLIENT_OPTS}`.split(/\s+/).filter(Boolean),
   ];
-  const env = { ...process.env, CLASSPATH: await classPathWith(jarsIn(lib)) };
+  // Java would go by the OS account, which on a joined host need not be the user's name in the cluster.
+  const env = { HADOOP_USER_NAME: joinedUser(new Home())?.user, ...process.env, CLASSPATH: await classPathWith(jarsIn(lib)) };
   const java = spawn(javaProgram('java', process.env), [...options, name, ...args], { env, stdio: 'inherit' });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => java.kill(signal));
   await once(java, 'exit').catch((error: unknown) => {

@@ -69,6 +69,7 @@ export function failureInfo({ failure }: proto.JobStatus): string {
   if (!failure) return 'NA';
   const taskId = failure.attemptId.replace(/^attempt(.*)_\d+$/, 'task$1');
   if (!taskId) return explainFailure(failure);
+  if (/_[ca]_/.test(taskId)) return printable(failure.message);
   const failedReduces = Number(taskId.includes('_r_'));
   return `Task failed ${taskId}\nJob failed as tasks failed. failedMaps:${1 - failedReduces} failedReduces:${failedReduces}`;
 }

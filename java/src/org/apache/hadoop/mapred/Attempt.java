@@ -1,5 +1,7 @@
 package org.apache.hadoop.mapred;
 
+import static org.apache.hadoop.mapreduce.MRJobConfig.JOB_CONF_FILE;
+
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import howdah.Link;
@@ -10,7 +12,8 @@ import java.io.IOException;
 import java.util.Map;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.JobStatus.State;
+import org.apache.hadoop.mapreduce.OutputCommitter;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.split.JobSplit.TaskSplitIndex;
 import org.apache.hadoop.mapreduce.v2.util.MRApps;
@@ -36,12 +39,13 @@ final class Attempt {
     String kind = text("kind");
     int index = request.get("index").getAsInt();
     if (kind.equals("MAP")) {
-      TaskSplitIndex split = new TaskSplitIndex("file:" + new File(text("splitFile")).getAbsolutePath(), request.get("splitOffset").getAsLong());
-      runTask(new MapTask(MRJobConfig.JOB_CONF_FILE, TaskAttemptID.forName(text("attemptId")), index, split, 1));
+      String splits = "file:" + new File(text("splitFile")).getAbsolutePath();
+      TaskSplitIndex split = new TaskSplitIndex(splits, request.get("splitOffset").getAsLong());
+      runTask(new MapTask(JOB_CONF_FILE, TaskAttemptID.forName(text("attemptId")), index, split, 1));
     } else if (kind.equals("REDUCE")) {
       umbilical.segments = Link.objects(request.get("segments"));
       int maps = umbilical.segments.size();
-      runTask(new ReduceTask(MRJobConfig.JOB_CONF_FILE, TaskAttemptID.forName(text("attemptId")), index, maps, 1));
+      runTask(new ReduceTask(JOB_CONF_FILE, TaskAttemptID.forName(text("attemptId")), index, maps, 1));
     } else {
       runForJob(kind);
     }
@@ -69,19 +73,22 @@ final class Attempt {
     if (umbilical.hasCommitted) return;
     // It wrote nothing, so it must not stand for what an earlier attempt committed.
     umbilical.awaitGrant(true);
-    Path earlier = null;
-    if (task.committer instanceof FileOutputCommitter old && FileOutputFormat.getOutputPath(conf) != null) {
-      earlier = old.getCommittedTaskPath(task.taskContext);
-    } else if (task.committer instanceof org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter files && files.hasOutputPath()) {
-      earlier = files.getCommittedTaskPath(task.taskContext);
-    }
+    Path earlier = committedPathOf(task);
     if (earlier != null) earlier.getFileSystem(conf).delete(earlier, true);
+  }
+
+  /** Null unless the committer is Hadoop's own, of either API. */
+  private Path committedPathOf(Task task) throws IOException {
+    if (task.committer instanceof org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter files) {
+      return files.hasOutputPath() ? files.getCommittedTaskPath(task.taskContext) : null;
+    }
+    return task.committer instanceof FileOutputCommitter old ? old.getCommittedTaskPath(task.taskContext) : null;
   }
 
   private void runForJob(String kind) throws Exception {
     JobID jobId = JobID.forName(text("jobId"));
     JobContext job = new JobContextImpl(conf, jobId);
-    org.apache.hadoop.mapreduce.OutputCommitter committer = committerOf(new TaskAttemptID(new TaskID(jobId, TaskType.MAP, 0), 0));
+    OutputCommitter committer = committerOf(new TaskAttemptID(new TaskID(jobId, TaskType.MAP, 0), 0));
     if (kind.equals("SETUP")) {
       committer.setupJob(job);
       return;
@@ -89,16 +96,17 @@ final class Attempt {
     umbilical.awaitGrant(kind.equals("ABORT") || committer.isCommitJobRepeatable(job));
     for (JsonElement abandoned : request.getAsJsonArray("abandonedAttempts")) {
       try {
-        committer.abortTask(new TaskAttemptContextImpl(new JobConf(conf), TaskAttemptID.forName(abandoned.getAsString())));
+        TaskAttemptID id = TaskAttemptID.forName(abandoned.getAsString());
+        committer.abortTask(new TaskAttemptContextImpl(new JobConf(conf), id));
       } catch (IOException | RuntimeException e) {
         LoggerFactory.getLogger(Attempt.class).warn("abortTask failed for {}", abandoned, e);
       }
     }
     if (kind.equals("COMMIT")) committer.commitJob(job);
-    else committer.abortJob(job, org.apache.hadoop.mapreduce.JobStatus.State.valueOf(text("outcome")));
+    else committer.abortJob(job, State.valueOf(text("outcome")));
   }
 
-  private org.apache.hadoop.mapreduce.OutputCommitter committerOf(TaskAttemptID placeholder) throws Exception {
+  private OutputCommitter committerOf(TaskAttemptID placeholder) throws Exception {
     boolean usesNewApi = conf.getNumReduceTasks() > 0 ? conf.getUseNewReducer() : conf.getUseNewMapper();
     if (!usesNewApi) return conf.getOutputCommitter();
     TaskAttemptContext context = new TaskAttemptContextImpl(conf, placeholder);

@@ -28,8 +28,9 @@ public final class FetchedSegments<K, V> implements ShuffleConsumerPlugin<K, V> 
     List<Merger.Segment<K, V>> segments = new ArrayList<>();
     for (JsonObject segment : ((Umbilical) context.getUmbilical()).segments) {
       Path path = new Path(segment.get("path").getAsString());
+      long offset = segment.get("offset").getAsLong();
       long length = segment.get("length").getAsLong();
-      segments.add(new Merger.Segment<>(conf, disk, path, segment.get("offset").getAsLong(), length, context.getCodec(), true));
+      segments.add(new Merger.Segment<>(conf, disk, path, offset, length, context.getCodec(), true));
       context.getShuffledMapsCounter().increment(1);
       context.getMergedMapOutputsCounter().increment(1);
       context.getReduceShuffleBytes().increment(length);

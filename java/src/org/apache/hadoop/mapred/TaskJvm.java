@@ -52,7 +52,9 @@ public final class TaskJvm {
 
   private static void serve(JsonObject request, JobConf conf, Umbilical umbilical) throws Exception {
     List<URL> classPath = new ArrayList<>();
-    for (JsonElement path : request.getAsJsonArray("classPath")) classPath.add(new File(path.getAsString()).toURI().toURL());
+    for (JsonElement path : request.getAsJsonArray("classPath")) {
+      classPath.add(new File(path.getAsString()).toURI().toURL());
+    }
     Properties systemProperties = (Properties) System.getProperties().clone();
     // Hadoop caches file systems by user, so each attempt gets its own, with its own credential.
     UserGroupInformation user = UserGroupInformation.createRemoteUser(request.get("user").getAsString());

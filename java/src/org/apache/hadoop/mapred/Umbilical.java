@@ -38,7 +38,8 @@ final class Umbilical implements TaskUmbilicalProtocol {
     if (status != null) {
       List<JsonObject> counters = CounterNames.encode(new org.apache.hadoop.mapreduce.Counters(status.getCounters()));
       float fraction = Float.isFinite(status.getProgress()) ? status.getProgress() : 0;
-      link.send(Link.object("type", "progress", "fraction", fraction, "note", status.getStateString(), "counters", counters));
+      String note = status.getStateString();
+      link.send(Link.object("type", "progress", "fraction", fraction, "note", note, "counters", counters));
     }
     AMFeedback feedback = new AMFeedback();
     feedback.setTaskFound(true);
@@ -65,7 +66,16 @@ final class Umbilical implements TaskUmbilicalProtocol {
   @Override public void setCheckpointID(TaskID id, TaskCheckpointID checkpoint) {}
   @Override public TaskCheckpointID getCheckpointID(TaskID id) { return null; }
   @Override public JvmTask getTask(JvmContext context) { return null; }
-  @Override public MapTaskCompletionEventsUpdate getMapCompletionEvents(JobID job, int from, int max, TaskAttemptID id) { return null; }
+
+  @Override
+  public MapTaskCompletionEventsUpdate getMapCompletionEvents(JobID job, int from, int max, TaskAttemptID id) {
+    return null;
+  }
+
   @Override public long getProtocolVersion(String protocol, long version) { return versionID; }
-  @Override public ProtocolSignature getProtocolSignature(String protocol, long version, int hash) { return new ProtocolSignature(versionID, null); }
+
+  @Override
+  public ProtocolSignature getProtocolSignature(String protocol, long version, int hash) {
+    return new ProtocolSignature(versionID, null);
+  }
 }
