@@ -95,7 +95,10 @@ describe.skipIf(javaIsMissing)("Apache's examples on three workers (needs a JDK 
 
   test('sort orders awkward keys by their bytes, over many spills', { timeout: TIMEOUT_MS }, async () => {
     const alphabet = ['', '\0', 'a', 'ab', 'é', '\u{10ffff}'];
-    const tail = (index) => range(6).map((place) => alphabet[(scrambled(index * 7 + place) >>> 4) % 6]).join('');
+    const tail = (index) =>
+      range(6)
+        .map((place) => alphabet[(scrambled(index * 7 + place) >>> 4) % 6])
+        .join('');
     // Keys over 127 bytes have a longer header, and those that agree for over 256 are left to Hadoop's own sort.
     const prefix = (index) => 'k'.repeat(index > 59_000 ? 300 : index % 50 === 0 ? 130 : 0);
     const lines = range(60_000).map((index) => `${prefix(index)}${tail(index)}\tv\n`);

@@ -82,7 +82,7 @@ export async function findJars(source: string): Promise<{ path: string; tool: To
   });
   const found = JARS.map((jar) => {
     const { artifact, version } = jar;
-    const anyVersion = new RegExp(`^${artifact.replaceAll('.', '\\.')}-\\d[\\w.]*(-jre)?\\.jar$`);
+    const anyVersion = new RegExp(`^${artifact.replaceAll('.', '\\.')}(-\\d[\\w.]*(-jre)?)?\\.jar$`);
     const exact = paths.find((path) => basename(path) === `${artifact}-${version}.jar`);
     const isPinned = version === HADOOP_VERSION;
     return { ...jar, path: exact ?? paths.find((path) => !isPinned && anyVersion.test(basename(path))) };

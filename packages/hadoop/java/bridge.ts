@@ -61,7 +61,8 @@ class Bridge {
     const pass = (status: proto.JobStatus): void => {
       // Whether or not the driver prints anything, exceptions reach its terminal.
       jobLog?.troubles(status);
-      if (jobLog && status.state === 'FAILED' && !status.failure?.attemptId) log('ERROR', 'mapreduce.Job', failureInfo(status));
+      if (jobLog && status.state === 'FAILED' && !status.failure?.attemptId)
+        log('ERROR', 'mapreduce.Job', failureInfo(status));
       if (hasEnded(status)) this.unfinished.delete(jobId);
       send({ status: this.describe(status) });
     };

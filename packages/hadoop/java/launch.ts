@@ -61,7 +61,11 @@ export async function runClass(name: string, args: readonly string[]): Promise<n
     ...`${HADOOP_OPTS} ${HADOOP_CLIENT_OPTS}`.split(/\s+/).filter(Boolean),
   ];
   // Java would go by the OS account, which on a joined host need not be the user's name in the cluster.
-  const env = { HADOOP_USER_NAME: joinedUser(new Home())?.user, ...process.env, CLASSPATH: await classPathWith(jarsIn(lib)) };
+  const env = {
+    HADOOP_USER_NAME: joinedUser(new Home())?.user,
+    ...process.env,
+    CLASSPATH: await classPathWith(jarsIn(lib)),
+  };
   const java = spawn(javaProgram('java', process.env), [...options, name, ...args], { env, stdio: 'inherit' });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => java.kill(signal));
   await once(java, 'exit').catch((error: unknown) => {
