@@ -5,7 +5,8 @@ import { errnoOf, HowdahError, writeFileDurably } from '#base';
 import { applicationIdOf, localFault } from '#client';
 import { HOWDAH_SCRIPT, shellQuote } from './hints.ts';
 import { Home } from './home.ts';
-import { addressesOf, readLayout } from './layout.ts';
+import { addressesOf, isJoined, readLayout } from './layout.ts';
+import { secureWebUrl } from './network/join-token.ts';
 import { configuredPorts } from './ports.ts';
 import { SITE_FILES, siteSettings } from './site-settings.ts';
 
@@ -83,7 +84,8 @@ export function clusterUrls(home: Home): { hdfs: string; web: string } {
 
 /** A job's page, at the path that YARN gives it. */
 export function trackingUrl(jobId: string, home = new Home()): string {
-  return `${clusterUrls(home).web}/proxy/${applicationIdOf(jobId)}/`;
+  const web = isJoined(readLayout(home)) ? secureWebUrl(home) : clusterUrls(home).web;
+  return `${web}/proxy/${applicationIdOf(jobId)}/`;
 }
 
 /** Links the commands into a directory. Whatever else has one of their names there is kept, and reported. */

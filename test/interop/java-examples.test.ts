@@ -1,11 +1,23 @@
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { basename } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { JobClient } from '#client';
 import { startHadoop } from '../../bench/peers/hadoop/index.ts';
 import { sharedCluster } from '../support/clusters.ts';
 import { javaIsMissing, SET_UP_TIMEOUT_MS, sharedJava } from '../support/java.ts';
-import { directoryWith, eventually, inBackground, jobIdIn, prose, statusOf, succeed } from '../support/jobs.ts';
+import {
+  directoryWith,
+  eventually,
+  inBackground,
+  jobIdIn,
+  prose,
+  sortedLines,
+  statusOf,
+  succeed,
+} from '../support/jobs.ts';
 
-// EXAMPLES=all runs each of Apache's examples beside real Hadoop, and then again with a TaskTracker killed under it.
+// EXAMPLES=all runs each of Apache's examples beside real YARN, and then again with a TaskTracker killed under it.
 const ALL = process.env.EXAMPLES === 'all';
 const TIMEOUT_MS = 900_000;
 
@@ -44,9 +56,16 @@ const argsOf = (name: string, directory: string) => [
   name,
   ...EXAMPLES[name].map((word) => word.replace('OUT/', `${directory}/`)),
 ];
-const estimateIn = (stdout: string) => /Estimated value of Pi is .*/.exec(stdout)![0];
-/** Words that grep counts equally often come in no set order, on Hadoop too. */
-const comparable = (name: string, bytes: string) => (name === 'grep' ? bytes.split('\n').sort() : bytes);
+
+/** What an example made, as one system's `fs` command shows it. */
+async function resultOf(name: string, directory: string, stdout: string, fs: (...args: string[]) => Promise<Buffer>) {
+  if (name === 'pi') return /Estimated value of Pi is .*/.exec(stdout)![0];
+  const paths = sortedLines((await fs('-ls', '-C', `${directory}/${name}`)).toString());
+  const bytes = await fs('-cat', `${directory}/${name}/part-*`);
+  // Words that grep counts equally often come in no set order, on Hadoop too.
+  const content = name === 'grep' ? sortedLines(bytes.toString()) : createHash('sha256').update(bytes).digest('hex');
+  return { files: paths.map((path) => basename(path)), length: bytes.length, content };
+}
 
 describe.skipIf(javaIsMissing)("Apache's examples on three workers (needs a JDK and Maven)", () => {
   const cluster = sharedCluster({ workers: 3, properties: { 'howdah.tasktracker.slots': '1' } });
@@ -119,29 +138,20 @@ describe.skipIf(javaIsMissing)("Apache's examples on three workers (needs a JDK 
   describe.runIf(ALL)("give Hadoop's results", { timeout: TIMEOUT_MS }, () => {
     let hadoop;
     const expected = new Map();
-    const listing = (paths: string) => paths.split('\n').map((path) => path.split('/').at(-1));
 
     beforeAll(async () => {
-      hadoop = await startHadoop();
+      hadoop = await startHadoop({ yarn: true });
     }, TIMEOUT_MS);
     afterAll(() => hadoop?.stop());
 
-    test('on the same input', async () => {
+    test('which YARN is asked for first', async () => {
       const directory = directoryWith(INPUTS);
       await succeed(cluster(), ['fs', '-put', directory, '/in']);
       await hadoop.fs(['-put', directory, '/in']).run();
+      const fs = async (...args) => (await hadoop.fs(args).run()).stdout;
       for (const name of Object.keys(EXAMPLES)) {
-        const { stdout } = await hadoop.jar(hadoop.installation.examplesJar, argsOf(name, '/out')).run();
-        const read = async (...args) => (await hadoop.fs(args).run()).stdout.toString();
-        expected.set(
-          name,
-          name === 'pi'
-            ? estimateIn(stdout.toString())
-            : [
-                listing(await read('-ls', '-C', `/out/${name}`)),
-                comparable(name, await read('-cat', `/out/${name}/part-*`)),
-              ],
-        );
+        const command = hadoop.jar(hadoop.installation.examplesJar, argsOf(name, '/out'), { framework: 'yarn' });
+        expected.set(name, await resultOf(name, '/out', (await command.run()).stdout.toString(), fs));
       }
     });
 
@@ -153,13 +163,9 @@ describe.skipIf(javaIsMissing)("Apache's examples on three workers (needs a JDK 
         driver.child.stdout.on('data', (text) => (stdout += text));
         if (round === 'killed') await killTrackerUnder(driver);
         expect(await driver.code, driver.stderr()).toBe(0);
-        const read = (...args) => succeed(cluster(), ['fs', ...args]);
-        const output = `/${round}/${name}`;
-        expect(
-          name === 'pi'
-            ? estimateIn(stdout)
-            : [listing(await read('-ls', '-C', output)), comparable(name, await read('-cat', `${output}/part-*`))],
-        ).toEqual(expected.get(name));
+        const fs = async (...args) =>
+          execFileSync('hadoop', ['fs', ...args], { env: cluster().env, maxBuffer: Infinity });
+        expect(await resultOf(name, `/${round}`, stdout, fs)).toEqual(expected.get(name));
       });
     });
   });
