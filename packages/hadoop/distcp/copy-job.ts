@@ -43,7 +43,6 @@ export async function copyInJob(
         // A second attempt would only compete with the first for the same files.
         [SETTINGS.speculateMaps.name]: 'false',
       },
-      environment: webHdfsEnvironment(),
     });
     const jobLog = new JobLog();
     jobLog.submitted(submitted);
@@ -80,6 +79,7 @@ async function storeShares(dfs: Dfs, directory: string, shares: FileCopy[][], ru
     const name = String(index).padStart(String(MAX_MAPS).length, '0');
     const share: Share = {
       rules,
+      environment: webHdfsEnvironment(),
       files: copies.map(({ source, length, target }) => [uriOf(source), length, uriOf(target)]),
     };
     const path = join(directory, 'shares', name);

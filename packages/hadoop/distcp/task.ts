@@ -6,6 +6,8 @@ import type { CopyRules } from './options.ts';
 /** One task's work, stored as JSON. */
 export interface Share {
   rules: CopyRules;
+  /** It may hold a token, so it is not in the job's own environment, which is remembered and shown. */
+  environment: Record<string, string>;
   files: [sourceUri: string, length: number, targetUri: string][];
 }
 
@@ -15,7 +17,8 @@ export async function copyShare(sharePath: string, recorder: Recorder): Promise<
   try {
     const dfs = new Dfs(connection);
     const systems = fileSystems(dfs);
-    const { rules, files } = JSON.parse((await dfs.readFile(sharePath)).toString()) as Share;
+    const { rules, environment, files } = JSON.parse((await dfs.readFile(sharePath)).toString()) as Share;
+    Object.assign(process.env, environment);
     const copies = files.map(([from, length, to]) => ({
       source: systems.locate(from),
       length,
