@@ -1,11 +1,12 @@
 import { isUtf8 } from 'node:buffer';
-import { mkdir, readFile, rm, stat, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, stat, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, normalize } from 'node:path';
 import pMap from 'p-map';
 import { MIB } from '#base';
 import type { FileSystem } from '#client';
 import type { proto } from '#rpc';
 import type { ArchiveCache } from './archive-cache.ts';
+import { removeTree } from './remove-tree.ts';
 import { OWN_ACCOUNT, type TaskAccount } from './task-account.ts';
 
 const COPIES_AT_ONCE = 8;
@@ -26,7 +27,7 @@ export async function localize(
       .flat()
       .map((word) => normalize(word as string)),
   );
-  await rm(directory, { recursive: true, force: true });
+  await removeTree(directory);
   await mkdir(directory, { recursive: true, mode: 0o700 });
   const links: [archive: string, path: string][] = [];
   await pMap(

@@ -109,8 +109,7 @@ describe.skipIf(!hasCompose || !hasNamespaces)('its topology (needs root and .ci
   test('a job outlives a killed worker, whose successor takes over its directory', async () => {
     const victim = workers[0]!;
     const home = await homeOf(victim);
-    const job =
-      master.output(`mapred streaming -D mapreduce.job.maps=6 -input text -output copy \\
+    const job = master.output(`mapred streaming -D mapreduce.job.maps=6 -input text -output copy \\
       -mapper 'sh -c "touch /tmp/busy; sleep 1; cat"' -reducer cat; hadoop fs -cat 'copy/part-*'`);
     await victim.output('until [ -e /tmp/busy ]; do sleep 0.05; done');
     await victim.stop('SIGKILL');
@@ -125,14 +124,21 @@ describe.skipIf(!hasCompose || !hasNamespaces)('its topology (needs root and .ci
   });
 
   test('files outlast the containers, and plain hdfs:// can be opened for one ordinary user', async () => {
-    const count = workers.length;
+    await master.output('howdah admin host remove worker-4');
+    await workers.pop()!.stop('SIGKILL');
     for (const group of [workers, [master]]) {
       expect(await Promise.all(group.map((container) => container.stop()))).toEqual(group.map(() => 0));
     }
     await master.host.output(`ip address delete ${MASTER_ADDRESS}/24 dev eth0`);
-    await up(PLAIN_HDFS, { HOWDAH_HDFS_USER: 'guest', HOWDAH_WORKERS: String(count) });
+    await up(PLAIN_HDFS, { HOWDAH_HDFS_USER: 'guest' });
     expect(await master.output('howdah fs -cat text')).toBe(TEXT);
     expect(await makeDirectoryOverHdfs('/tmp/plain')).toEqual({ result: true });
     expect(await master.output('howdah fs -stat %u /tmp/plain')).toBe('guest\n');
+  });
+
+  test('a worker that was removed comes back when the service is scaled up again', async () => {
+    await create('worker').healthy();
+    expect(await master.output('howdah metrics namenode')).toMatch(/_datanodes\{.*"live"\} 4\n/);
+    await master.output('howdah doctor');
   });
 });

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { LARGE_HEAP_OPTIONS, RELAY_OPTIONS } from '#base';
 import { ROLE_NAMES } from '#cluster';
+import { javaIsMissing, SET_UP_TIMEOUT_MS, sharedJava } from '../support/java.ts';
 import { eventually, jobIdIn, processesWith, prose, sortedLines, wordCounts } from '../support/jobs.ts';
 import { hasNamespaces, Lan } from '../support/namespaces.ts';
 import { Machine, PACKAGE, unitOf } from '../support/systemd.ts';
@@ -88,6 +89,37 @@ describe.skipIf(!hasNamespaces || !hasSystemd)('two hosts under the units (needs
       .sort()
       .at(-1);
     expect(await as('ann', `howdah job logs ${latest}`)).toContain('to the log');
+  });
+
+  test.skipIf(javaIsMissing)('a Java job runs (needs Java and Maven)', { timeout: SET_UP_TIMEOUT_MS }, async () => {
+    const java = `HOWDAH_JAVA_DIR=${(await sharedJava()).HOWDAH_JAVA_DIR}`;
+    // The gateway knows the job's driver by its OS account.
+    await as('root', await first.asOwner('howdah admin user add root --submit'));
+    await as(
+      'root',
+      `howdah fs -put - text; ${java} howdah hadoop jar hadoop-mapreduce-examples.jar wordcount text by-java`,
+      TEXT,
+    );
+    expect(sortedLines(await as('root', "howdah fs -cat 'by-java/part-*'"))).toEqual(wordCounts(TEXT));
+  });
+
+  test('Prometheus needs a token, over TLS', async () => {
+    const curl = `curl -s -w %{http_code} --cacert ann/.howdah/ca.pem https://${first.host.address}:9870/metrics`;
+    const header = `-H "Authorization: Bearer ${(await as('ann', 'howdah token --expires 30d')).trim()}"`;
+    expect(await first.asRoot(curl)).toMatch(/^[^\n]*\n401$/);
+    expect(await first.asRoot(`${curl} ${header}`)).toMatch(/howdah_up\{daemon="Gateway",host="second"\} 1\n.*200$/s);
+  });
+
+  test('the doctor finds a firewall between the hosts', async () => {
+    const rule = `chain out { type filter hook output priority 0; ip daddr ${first.host.address} tcp dport 8925 drop; }`;
+    await second.asRoot('nft -f -', { input: `table inet firewall {\n${rule}\n}\n` });
+    const report = await first
+      .asOwner('! howdah doctor')
+      .finally(() => second.asRoot('nft delete table inet firewall'));
+    expect(report).toMatch(
+      /From second, the TaskTracker of first cannot be reached .*ETIMEDOUT.*\n.*open TCP port 8925/,
+    );
+    expect(await as('ann', 'howdah doctor || true')).toContain("The cluster's owner can check between hosts");
   });
 
   test('memory is limited over all the processes of a task', async () => {
