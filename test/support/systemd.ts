@@ -33,7 +33,9 @@ export class Machine {
     writeFileSync(join(own, 'etc/sysusers.d/range.conf'), `r - ${firstUid}-${firstUid + 99}\n`);
     const directories = { '/etc': 'etc', '/var': 'var', '/dev/shm': 'shm', '/usr/local': 'local' };
     const mounts = Object.entries(directories).map(([target, source]) => [target, join(own, source)]);
-    this.host = lan.add(name, { mounts: { ...Object.fromEntries(mounts), [PACKAGE]: installedPath('.') } });
+    // Spelled so that it is mounted again, on the new /etc.
+    mounts.push(['/etc/./hosts', lan.hostsFile], [PACKAGE, installedPath('.')]);
+    this.host = lan.add(name, { mounts: Object.fromEntries(mounts) });
   }
 
   asRoot(script: string, options?: CommandOptions): Promise<string> {
