@@ -16,9 +16,9 @@ x-howdah: &howdah
   security_opt: [no-new-privileges:true]
   healthcheck:
     test: [CMD, howdah, health]
-    interval: 5s
+    interval: 20s
     timeout: 10s
-    retries: 6
+    retries: 3
     start_period: 90s
   logging:
     driver: json-file

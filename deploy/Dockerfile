@@ -36,6 +36,6 @@ WORKDIR /home/howdah
 ENV LANG=C.UTF-8 \
     HADOOP_HOME=/home/howdah/.howdah/hadoop \
     PATH=$PATH:/home/howdah/.howdah/hadoop/bin
-HEALTHCHECK --interval=15s --timeout=10s --start-period=90s CMD ["howdah", "health"]
+HEALTHCHECK --interval=20s --timeout=10s --start-period=90s CMD ["howdah", "health"]
 ENTRYPOINT ["sh", "/opt/howdah/deploy/docker/entrypoint.sh"]
 CMD ["howdah", "--help"]

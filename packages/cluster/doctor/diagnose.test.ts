@@ -60,7 +60,7 @@ const STORIES: [change: (last, survey) => unknown, ...faults: string[]][] = [
   [(c) => delete c.examination.interpreters.java, 'warning interpreters Tasks on c will not find java.'],
   [(c) => (c.examination.interpreters.python3 = '3.11.9')],
   [(c) => (c.examination.interpreters.python3 = '3.9.2'), 'warning interpreters python3 is 3.11 on b, and 3.9 on c.'],
-  [(c) => (c.examination.interpreters.java = '1.8.0'), 'warning interpreters java is 17 on b, and 1 on c.'],
+  [(c) => (c.examination.interpreters.java = '1.8.0'), 'warning interpreters java is 17 on b, and 8 on c.'],
   [
     (c) => (c.examination.unreachable = { 'b:8925': 'ETIMEDOUT' }),
     'problem network From c, the TaskTracker of b cannot be reached at b:8925 (ETIMEDOUT).',

@@ -35,7 +35,7 @@ const checkBlocks: Check = ({ storage, command }) => {
     const remedy = 'Copies are made without being asked for. If the number does not fall, start or add a DataNode.';
     faults.push(warning(`Blocks with too few copies: ${underReplicatedBlocks} of ${blocks}.`, remedy));
   }
-  return faultsOr(`None of ${blocks} lacks a copy.`, faults);
+  return faultsOr('Every block has its copies.', faults);
 };
 
 const CHECKS = {

@@ -104,7 +104,9 @@ export const checkInterpreters: Check = ({ daemons, interpreters }) => {
     if (lacking.length > 0) {
       return [warning(`Tasks on ${lacking.join(', ')} will not find ${command}.`, `Run apt install ${debian} there.`)];
     }
-    const seriesOf = (release: string): string => release.split('.', command === 'java' ? 1 : 2).join('.');
+    // Java 8 calls itself 1.8.
+    const seriesOf = (release: string): string =>
+      command === 'java' ? release.replace(/^1\./, '').split('.')[0]! : release.split('.', 2).join('.');
     const series = hostsByValue(hosts.map(({ host, found }) => [host, seriesOf(found[command]!)]));
     const text = `${command} is ${series.map(([value, where]) => `${value} on ${where}`).join(', and ')}.`;
     if (command === 'java' && series.some(([value]) => Number(value) < MIN_JAVA)) {
