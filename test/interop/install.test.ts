@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { installedPath } from '#base';
 import { prose, sortedLines, wordCounts } from '../support/jobs.ts';
