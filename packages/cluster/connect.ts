@@ -8,7 +8,7 @@ import { howdahCommand } from './hints.ts';
 import { Home } from './home.ts';
 import { readCredential } from './identity.ts';
 import { addressesOf, isJoined, readLayout } from './layout.ts';
-import { namedHdfsPort } from './ports.ts';
+import { namedHdfsPort, refuseOtherHost } from './ports.ts';
 import { dialingOf } from './reach.ts';
 import { ROLES, type Role } from './roles.ts';
 import { settingsOf } from './site-settings.ts';
@@ -102,7 +102,9 @@ function notRunning(home: Home, role: Role): HowdahError {
   return new HowdahError('BAD_STATE', `${what} in ${home.root} is not running; run ${howdahCommand()} start`);
 }
 
-function refuseOtherCluster(settings: Settings, { fileSystemUri }: ClusterAddresses): void {
+function refuseOtherCluster(settings: Settings, addresses: ClusterAddresses): void {
+  refuseOtherHost(settings, addresses);
+  const { fileSystemUri } = addresses;
   const port = namedHdfsPort(settings);
   if (port === undefined || port === parseAuthority(splitUri(fileSystemUri).authority).port) return;
   const message = `${SETTINGS.defaultFileSystem.name} is ${settings.get('defaultFileSystem')}, but this cluster is ${fileSystemUri}. Correct the address or, if you have just changed it in core-site.xml, restart the cluster.`;

@@ -96,9 +96,11 @@ export async function saveCharter(home: Home, charter: proto.Charter): Promise<v
 
 export function addressesOf(ports: Ports, standing?: Standing): ClusterAddresses {
   const master = bracketed(standing?.master ?? LOOPBACK);
+  const publicName = standing?.kind === 'master' ? standing.address : standing?.master;
   return {
     namenode: `${master}:${ports.namenode}`,
     jobtracker: `${master}:${ports.jobtracker}`,
     fileSystemUri: `hdfs://localhost:${ports.hdfs}`,
+    fileSystemAlias: publicName && `hdfs://${bracketed(publicName)}:${ports.hdfs}`,
   };
 }

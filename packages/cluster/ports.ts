@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { HowdahError } from '#base';
 import { parseAuthority, splitUri } from '#client';
 import { SETTINGS, type SettingKey, type Settings } from '#config';
+import type { ClusterAddresses } from '#rpc';
 import type { Layout, Ports } from './layout.ts';
 import type { Member } from './roles.ts';
 
@@ -56,17 +57,29 @@ export function defaultsToLocalFiles(settings: Settings): boolean {
   return /^(local$|file:)/i.test(settings.get('defaultFileSystem').trim());
 }
 
-/** The port in `fs.defaultFS`, if the user gave one of this machine's. Another machine's address is refused. */
+/** The port in `fs.defaultFS`, if the user gave one. */
 export function namedHdfsPort(settings: Settings): number | undefined {
+  return namedFileSystem(settings)?.port;
+}
+
+/** `fs.defaultFS` may name this machine or, as guides for several hosts have it, the masters'. */
+export function refuseOtherHost(settings: Settings, { fileSystemUri, fileSystemAlias }: ClusterAddresses): void {
+  const named = namedFileSystem(settings);
+  const ours = [fileSystemUri, fileSystemAlias ?? fileSystemUri].map(
+    (uri) => parseAuthority(splitUri(uri).authority).host,
+  );
+  if (!named || (named.scheme === 'hdfs' && ours.includes(named.host))) return;
+  const where = fileSystemAlias ? 'this cluster' : 'a cluster on this machine';
+  const message = `${SETTINGS.defaultFileSystem.name} is ${settings.get('defaultFileSystem').trim()}, which is not ${where}. Use an address like ${fileSystemAlias ?? SETTINGS.defaultFileSystem.default}.`;
+  throw new HowdahError('INVALID_ARGUMENT', message);
+}
+
+function namedFileSystem(settings: Settings): { scheme: string | undefined; host: string; port: number } | undefined {
   if (!settings.isSet('defaultFileSystem') || defaultsToLocalFiles(settings)) return undefined;
   const written = settings.get('defaultFileSystem').trim();
   // Hadoop 1 took a bare host and port.
   const { scheme, authority } = splitUri(written.includes('/') ? written : `hdfs://${written}`);
-  if (scheme === 'hdfs' && authority === '') return undefined;
-  const { host, port } = parseAuthority(authority);
-  if (scheme === 'hdfs' && host === 'localhost') return port;
-  const message = `${SETTINGS.defaultFileSystem.name} is ${written}, which is not a cluster on this machine. Use an address like ${SETTINGS.defaultFileSystem.default}.`;
-  throw new HowdahError('INVALID_ARGUMENT', message);
+  return scheme === 'hdfs' && authority === '' ? undefined : { scheme, ...parseAuthority(authority) };
 }
 
 /** The kernel hands ports of its ephemeral range to any connection, so one of those could be gone at the next start. */

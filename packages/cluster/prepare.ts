@@ -11,6 +11,7 @@ import type { Home } from './home.ts';
 import { ensureIdentity } from './identity.ts';
 import {
   activeMembers,
+  addressesOf,
   isJoined,
   readLayout,
   saveLayout,
@@ -19,7 +20,7 @@ import {
   type Standing,
 } from './layout.ts';
 import { mastersFromWithin } from './network/addresses.ts';
-import { automaticPorts, configuredPorts } from './ports.ts';
+import { automaticPorts, configuredPorts, refuseOtherHost } from './ports.ts';
 import { hostOf, MAX_WORKERS, ROLE_NAMES, titleOf } from './roles.ts';
 import { siteSettings } from './site-settings.ts';
 import { configuredDirectories, directoriesInUse } from './storage-directories.ts';
@@ -59,6 +60,7 @@ export async function prepareCluster(
   }
   const mastersPorts = earlier && isJoined({ standing }) ? earlier.ports : undefined;
   let ports = mastersPorts ?? configuredPorts(settings);
+  refuseOtherHost(settings, addressesOf(ports, standing));
   if (earlier && isRunning) {
     const movesPorts =
       portChoice === 'fixed' ? !isDeepStrictEqual(ports, earlier.ports) : earlier.portChoice === 'fixed';

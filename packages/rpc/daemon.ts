@@ -21,6 +21,8 @@ export interface ClusterAddresses {
   jobtracker: string;
   /** How the file system is named in URIs, such as `hdfs://localhost:9000`. */
   fileSystemUri: string;
+  /** The same by the name of the masters' host, in a cluster that others can join. */
+  fileSystemAlias?: string;
 }
 
 /** All that a daemon is given. It finds nothing out from the environment. */

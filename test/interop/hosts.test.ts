@@ -31,11 +31,14 @@ describe.skipIf(!hasNamespaces)('five hosts (needs root, ip and nft)', { timeout
   const on = (name, script, options?) => hosts[name].output(script, { env, ...options });
   const homeOf = (name) => join(hosts[name].disk, '.howdah');
   const daemons = async () => JSON.parse(await on('laptop', 'howdah jps --cluster --json'));
-  const allReady = () => eventually(async () => expect((await daemons()).filter(({ health }) => !health.ready)).toEqual([]));
+  const allReady = () =>
+    eventually(async () => expect((await daemons()).filter(({ health }) => !health.ready)).toEqual([]));
 
   function configure(name, properties) {
     const directory = join(homeOf(name), 'hadoop/etc/hadoop');
-    const entries = Object.entries(properties).map(([key, value]) => `<property><name>${key}</name><value>${value}</value></property>`);
+    const entries = Object.entries(properties).map(
+      ([key, value]) => `<property><name>${key}</name><value>${value}</value></property>`,
+    );
     mkdirSync(directory, { recursive: true });
     writeFileSync(join(directory, 'hdfs-site.xml'), `<configuration>${entries.join('')}</configuration>`);
   }
@@ -81,12 +84,17 @@ describe.skipIf(!hasNamespaces)('five hosts (needs root, ip and nft)', { timeout
     async streaming(input, output) {
       const mapper = `#!/bin/sh\nread -r name word\n${gate} "$name"\n{ echo "$name $word"; cat; } | tr ' ' '\\n'\n`;
       writeFileSync(join(hosts.laptop.disk, 'map.sh'), mapper, { mode: 0o755 });
-      writeFileSync(join(hosts.laptop.disk, 'reduce.sh'), `#!/bin/sh\nuniq -c | awk '{ print $2 "\\t" $1 }'\n`, { mode: 0o755 });
+      writeFileSync(join(hosts.laptop.disk, 'reduce.sh'), `#!/bin/sh\nuniq -c | awk '{ print $2 "\\t" $1 }'\n`, {
+        mode: 0o755,
+      });
       return `howdah streaming -files map.sh,reduce.sh -input ${input} -output ${output} -mapper map.sh -reducer reduce.sh -numReduceTasks 2`;
     },
     async java(input, output) {
       const source = join(import.meta.dirname, 'hosts/GatedCount.java');
-      await on('laptop', `howdah start; javac -cp "$(howdah hadoop classpath)" -d classes ${source}; jar cf count.jar -C classes .`);
+      await on(
+        'laptop',
+        `howdah start; javac -cp "$(howdah hadoop classpath)" -d classes ${source}; jar cf count.jar -C classes .`,
+      );
       return `howdah hadoop jar count.jar GatedCount ${gate} ${input} ${output}`;
     },
   };
@@ -97,12 +105,16 @@ describe.skipIf(!hasNamespaces)('five hosts (needs root, ip and nft)', { timeout
     const files = ['node1', 'node2'].flatMap(filesOf);
     for (const node of ['node1', 'node2']) {
       mkdirSync(join(hosts[node].disk, label));
-      for (const file of filesOf(node)) writeFileSync(join(hosts[node].disk, label, file), `${file} tusk\n`.repeat(LINES_PER_FILE));
+      for (const file of filesOf(node))
+        writeFileSync(join(hosts[node].disk, label, file), `${file} tusk\n`.repeat(LINES_PER_FILE));
       await on(node, `howdah fs -mkdir -p ${label}; howdah fs -put ${label}/* ${label}`);
     }
     const locations = await on('laptop', `howdah fsck ${label} -locations`);
     const finished = hosts.laptop.bash(await JOBS[kind](label, `${label}-out`), { env });
-    const marked = () => readdirSync(marks).filter((mark) => mark.startsWith(label)).map((mark) => mark.split(' '));
+    const marked = () =>
+      readdirSync(marks)
+        .filter((mark) => mark.startsWith(label))
+        .map((mark) => mark.split(' '));
     const failedEarly = finished.then(({ stderr }) => Promise.reject(new Error(stderr)));
     await Promise.race([eventually(() => expect(marked()).toHaveLength(6)), failedEarly]);
     for (const [file, host] of marked()) {
@@ -118,13 +130,17 @@ describe.skipIf(!hasNamespaces)('five hosts (needs root, ip and nft)', { timeout
         const { code, stderr } = await finished;
         expect(code, stderr).toBe(0);
         const lines = (await on('laptop', `howdah fs -cat '${label}-out/part-*'`)).trim().split('\n');
-        expect(lines.sort()).toEqual([...files.map((file) => `${file}\t${LINES_PER_FILE}`), `tusk\t${6 * LINES_PER_FILE}`].sort());
+        expect(lines.sort()).toEqual(
+          [...files.map((file) => `${file}\t${LINES_PER_FILE}`), `tusk\t${6 * LINES_PER_FILE}`].sort(),
+        );
       },
     };
   }
 
   test('the documented commands make the documented cluster', async () => {
-    const rows = (await daemons()).map(({ host, name, address, health }) => `${host} ${name} ${address} ${health.ready}`);
+    const rows = (await daemons()).map(
+      ({ host, name, address, health }) => `${host} ${name} ${address} ${health.ready}`,
+    );
     const at = (host, name, port) => `${host} ${name} ${host === 'master' ? host : hosts[host].address}:${port} true`;
     const expected = [
       at('master', 'NameNode', 8920),
@@ -136,6 +152,10 @@ describe.skipIf(!hasNamespaces)('five hosts (needs root, ip and nft)', { timeout
     expect(rows.sort()).toEqual(expected.sort());
     const [, curl] = /```sh\n(howdah token [^`]*)```/.exec(readFileSync(installedPath('docs/hosts.md'), 'utf8'));
     expect(JSON.parse(await on('laptop', curl))).toHaveProperty('FileStatuses');
+    for (const host of ['master', 'laptop']) {
+      const listing = 'howdah fs -D fs.defaultFS=hdfs://master:9000 -stat %n hdfs://master:9000/tmp';
+      expect(await on(host, listing)).toBe('tmp\n');
+    }
   });
 
   const kinds = Object.keys(JOBS).filter((kind) => kind !== 'java' || !javaIsMissing);
@@ -200,7 +220,17 @@ describe.skipIf(!hasNamespaces)('five hosts (needs root, ip and nft)', { timeout
     const probe = `cd ${installedPath('')}; node --import tsx test/interop/hosts/stranger.ts root ${targets.join(' ')}`;
     const outcomes = Object.values(JSON.parse(await on('stranger', probe)));
     const outcomeOf = (address) => outcomes[exposed.indexOf(address)];
-    const refusals = ['UNAUTHENTICATED', 'UNIMPLEMENTED', 'UNAVAILABLE', 'no answer', 'exception', '400', '401', '403', '404'];
+    const refusals = [
+      'UNAUTHENTICATED',
+      'UNIMPLEMENTED',
+      'UNAVAILABLE',
+      'no answer',
+      'exception',
+      '400',
+      '401',
+      '403',
+      '404',
+    ];
     expect(refusals).toEqual(expect.arrayContaining([...new Set(outcomes.flatMap(Object.values).flat())]));
     // The probes did arrive.
     for (const address of grpc) expect(outcomeOf(address)['grpc+tls']).toContain('UNAUTHENTICATED');
@@ -217,22 +247,39 @@ describe.skipIf(!hasNamespaces)('five hosts (needs root, ip and nft)', { timeout
     const token = tokenIn(await on('master', 'howdah admin user add ada'));
     await on('node1', 'head -c 300000 /dev/urandom > sample; howdah fs -put sample /tmp/sample');
     const asNobody = (script) =>
-      on('node1', `install -d -o nobody ada; HOME=$PWD/ada setpriv --reuid=nobody --regid=65534 --clear-groups bash -e`, { input: script });
-    await asNobody(`! ls .howdah; echo ${token} | howdah join master; howdah fs -cat /tmp/sample | cmp - sample; howdah fs -touchz mine`);
+      on(
+        'node1',
+        `install -d -o nobody ada; HOME=$PWD/ada setpriv --reuid=nobody --regid=65534 --clear-groups bash -e`,
+        { input: script },
+      );
+    await asNobody(
+      `! ls .howdah; echo ${token} | howdah join master; howdah fs -cat /tmp/sample | cmp - sample; howdah fs -touchz mine`,
+    );
     expect(await on('laptop', 'howdah fs -stat %u /user/ada/mine')).toBe('ada\n');
-    for (const node of NODES) expect(readFileSync(join(homeOf(node), 'logs/datanode-1.log'), 'utf8')).not.toMatch(/damaged/i);
+    for (const node of NODES)
+      expect(readFileSync(join(homeOf(node), 'logs/datanode-1.log'), 'utf8')).not.toMatch(/damaged/i);
   });
 
   test('a listed network gets plain hdfs:// as one ordinary user, and HTTP with a token', async () => {
     const settings = `-D howdah.gateway.plain.networks=${hosts.laptop.address} -D howdah.gateway.plain.user=guest`;
     await on('master', `howdah stop; howdah start ${settings}`);
     for (const name of ['laptop', 'stranger']) {
-      const input = Buffer.concat([greeting('root'), call('mkdirs', { path: `/tmp/by-${name}`, permission: { mode: 0o755 } })]);
+      const input = Buffer.concat([
+        greeting('root'),
+        call('mkdirs', { path: `/tmp/by-${name}`, permission: { mode: 0o755 } }),
+      ]);
       await on(name, 'exec 3<>/dev/tcp/master/9000; cat >&3; head -c 1 <&3', { input });
     }
     expect(await on('laptop', "howdah fs -stat '%n %u' '/tmp/by-*'")).toBe('by-laptop guest\n');
-    const status = (header) => on('laptop', `curl -so /dev/null -w '%{http_code}' -H "${header}" 'http://master:9870/webhdfs/v1/?op=LISTSTATUS'`);
-    expect([await status('Accept: */*'), await status('Authorization: Bearer $(howdah token)')]).toEqual(['401', '200']);
+    const status = (header) =>
+      on(
+        'laptop',
+        `curl -so /dev/null -w '%{http_code}' -H "${header}" 'http://master:9870/webhdfs/v1/?op=LISTSTATUS'`,
+      );
+    expect([await status('Accept: */*'), await status('Authorization: Bearer $(howdah token)')]).toEqual([
+      '401',
+      '200',
+    ]);
   });
 
   test("the masters are restored on a new host, from the SecondaryNameNode's copy", async () => {
@@ -243,7 +290,10 @@ describe.skipIf(!hasNamespaces)('five hosts (needs root, ip and nft)', { timeout
     await Promise.all([...NODES, 'laptop'].map((name) => on(name, 'howdah join spare')));
     await allReady();
     expect(await on('laptop', 'howdah fsck /')).toContain('is HEALTHY');
-    const counts = await on('laptop', `howdah run ${installedPath('examples/wordcount.ts')} /tmp/public moved; howdah fs -cat 'moved/part-*'`);
+    const counts = await on(
+      'laptop',
+      `howdah run ${installedPath('examples/wordcount.ts')} /tmp/public moved; howdah fs -cat 'moved/part-*'`,
+    );
     expect(counts).toContain('open\t1');
   });
 });

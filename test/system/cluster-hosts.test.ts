@@ -75,9 +75,13 @@ describe('joining', () => {
       return [...new Set((await Promise.allSettled(calls)).map(({ reason }) => reason?.code))];
     };
     expect(await outcomes()).toEqual(['PERMISSION_DENIED']);
-    const link = channels.client(NameNodeLinkService, addresses.namenode, { credential: worker.read('host.json').credentials.datanode });
+    const link = channels.client(NameNodeLinkService, addresses.namenode, {
+      credential: worker.read('host.json').credentials.datanode,
+    });
     const hello = { location: { uuid: 'any', host: 'master' } };
-    await expect(link.exchange('Attend', [{ hello }]).next()).rejects.toThrow('may not pass for the DataNode of master');
+    await expect(link.exchange('Attend', [{ hello }]).next()).rejects.toThrow(
+      'may not pass for the DataNode of master',
+    );
 
     await master.succeed(['fs', '-put', '-', 'kept'], { input: 'only here' });
     expect(await master.refusal(['admin', 'host', 'remove', 'worker'])).toContain('No other DataNode could take');

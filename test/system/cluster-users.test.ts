@@ -101,7 +101,10 @@ test.each(['http', 'https'])('a large file passes through the one port by %s', a
   const headers = { Authorization: `Bearer ${(await master.succeed(['token'])).trim()}` };
   const options = { headers, ca: readFileSync(join(master.root, 'ca.pem')) };
   const send = async (url, method, body?) => {
-    const [response] = await once({ http, https }[scheme].request(url, { ...options, method, agent: false }).end(body), 'response');
+    const [response] = await once(
+      { http, https }[scheme].request(url, { ...options, method, agent: false }).end(body),
+      'response',
+    );
     return { next: response.headers.location, body: await buffer(response) };
   };
   const file = `${scheme}://localhost:${master.read('cluster.json').ports.web}/webhdfs/v1/tmp/${scheme}`;

@@ -33,6 +33,7 @@ export interface Quotas {
 /** The cluster's file system. Calls wait through a restart of the NameNode, and take effect once. */
 export class Dfs implements FileSystem {
   readonly uri: string;
+  readonly alias: string | undefined;
   readonly workingDirectory: string;
   private readonly leases: LeaseKeeper;
 
@@ -43,6 +44,7 @@ export class Dfs implements FileSystem {
     private readonly requestId = newRequestId,
   ) {
     this.uri = connection.addresses.fileSystemUri;
+    this.alias = connection.addresses.fileSystemAlias;
     this.workingDirectory = `/user/${connection.user}`;
     this.leases = new LeaseKeeper(connection);
   }

@@ -69,6 +69,8 @@ export interface RenameOptions {
 export interface FileSystem {
   /** Put before a path, it makes a URI: `hdfs://localhost:9000` or `file:`. */
   readonly uri: string;
+  /** Another URI that means the same. */
+  readonly alias?: string;
   readonly workingDirectory: string;
   /** `undefined` if there is no such path, which includes a path through a file. */
   stat(path: string): Promise<FileStatus | undefined>;

@@ -62,7 +62,8 @@ export function fileSystems(cluster: FileSystem | undefined): FileSystems {
     if (scheme !== 'hdfs')
       throw refuse(`No FileSystem for scheme "${scheme}". Howdah knows hdfs:, file:, webhdfs: and swebhdfs:`);
     if (!cluster) throw refuse('This command runs without a cluster, so it cannot use hdfs: paths');
-    if (authority === '' || endpoint(authority) === endpoint(splitUri(cluster.uri).authority)) return cluster;
+    const ours = [cluster.uri, cluster.alias ?? cluster.uri].map((own) => endpoint(splitUri(own).authority));
+    if (authority === '' || ours.includes(endpoint(authority))) return cluster;
     throw refuse(`Wrong FS: this cluster is ${cluster.uri}, or hdfs:///path. For another, use webhdfs://HOST:9870`);
   }
 

@@ -68,7 +68,10 @@ function requireOwnNode(nodes: Nodes, host: string, hello: proto.DataNodeHello):
   const known = nodes.get(claimed.uuid);
   const other = claimed.host === host && known && !known.dead ? known.location.host : claimed.host;
   if (other === host) return;
-  throw new HowdahError('PERMISSION_DENIED', `${host} may not pass for the DataNode of ${other}. Was its directory copied?`);
+  throw new HowdahError(
+    'PERMISSION_DENIED',
+    `${host} may not pass for the DataNode of ${other}. Was its directory copied?`,
+  );
 }
 
 async function* follow(

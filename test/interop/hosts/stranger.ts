@@ -12,7 +12,10 @@ import { call, greeting, replyTo } from '../../support/hdfs-wire.ts';
 
 const [owner, ...addresses] = process.argv.slice(2);
 const forged = new Authority(randomBytes(32), owner).issue({ kind: 'user', user: owner });
-const protos = loadSync(readdirSync(installedPath('proto')).filter((name) => name.endsWith('.proto')), { includeDirs: [installedPath('proto')] });
+const protos = loadSync(
+  readdirSync(installedPath('proto')).filter((name) => name.endsWith('.proto')),
+  { includeDirs: [installedPath('proto')] },
+);
 const paths = Object.values(protos).flatMap((entry) => Object.values(entry).flatMap((method) => method?.path ?? []));
 const same = (bytes) => bytes;
 
@@ -30,7 +33,9 @@ async function overGrpc(address, isTls) {
       stream.on('data', () => resolve('ANSWERED')).on('error', ({ code }) => resolve(grpc.status[code]));
       stream.on('status', ({ code }) => resolve(grpc.status[code]));
     });
-  const outcomes = await Promise.all(paths.flatMap((path) => [attempt(path, {}), attempt(path, { 'howdah-credential': forged })]));
+  const outcomes = await Promise.all(
+    paths.flatMap((path) => [attempt(path, {}), attempt(path, { 'howdah-credential': forged })]),
+  );
   client.close();
   return outcomes;
 }
@@ -53,7 +58,11 @@ function overHttp(address, isTls) {
   ];
   return Promise.all(
     requests.map(async (line) => {
-      const answer = await exchange(address, isTls, `${line} HTTP/1.1\r\nHost: ${address}\r\nConnection: close\r\n\r\n`);
+      const answer = await exchange(
+        address,
+        isTls,
+        `${line} HTTP/1.1\r\nHost: ${address}\r\nConnection: close\r\n\r\n`,
+      );
       return /^HTTP\/1\.\d (\d+)/.exec(answer.toString())?.[1] ?? 'no answer';
     }),
   );
@@ -69,7 +78,10 @@ async function overHdfs(address, isTls) {
 const report = {};
 for (const address of addresses) {
   const ways = Object.entries({ grpc: overGrpc, http: overHttp, hdfs: overHdfs }).flatMap(([name, attempt]) =>
-    [false, true].map(async (isTls) => [isTls ? `${name}+tls` : name, [...new Set(await attempt(address, isTls))].sort()]),
+    [false, true].map(async (isTls) => [
+      isTls ? `${name}+tls` : name,
+      [...new Set(await attempt(address, isTls))].sort(),
+    ]),
   );
   report[address] = Object.fromEntries(await Promise.all(ways));
 }
