@@ -1,12 +1,10 @@
-import { randomUUID } from 'node:crypto';
-import { createReadStream, statSync } from 'node:fs';
-import { dirname, join } from 'node:path/posix';
-import { hasCode, HowdahError, MIB } from '#base';
-import { inheritedVariables, JAVA_FILES, JAVA_STAGING, Shipper, splitUri, type JobClient } from '#client';
+import { join } from 'node:path/posix';
+import { HowdahError } from '#base';
+import { inheritedVariables, JAVA_FILES, Shipper, splitUri, type JobClient } from '#client';
 import { checkProperty, SETTINGS, Settings, type Properties } from '#config';
 import type { proto } from '#rpc';
 import { commandWords } from '../streaming/command-words.ts';
-import { JavaInstallation } from './installation.ts';
+import { uploadRuntime } from './runtime-upload.ts';
 import { siteProperties } from './site.ts';
 
 /** What a task takes besides the memory that Hadoop reckons with: the engine's process, and a JVM's that is reused. */
@@ -55,7 +53,8 @@ export class JavaSubmitter {
   /** Returns the id for a job. Meanwhile the runtime is uploaded, if it must be, while the driver stages the rest. */
   async begin(): Promise<string> {
     const jobId = await this.client.newJobId();
-    this.runtime = this.runtime?.catch(() => this.uploadRuntime()) ?? this.uploadRuntime();
+    const upload = (): Promise<string> => uploadRuntime(this.client.fileSystems.default);
+    this.runtime = this.runtime?.then(upload, upload) ?? upload();
     this.runtime.catch(() => undefined);
     return jobId;
   }
@@ -100,26 +99,6 @@ export class JavaSubmitter {
         { jobId, plan: { maps, reducers, inputFiles: 0 } },
       ),
     );
-  }
-
-  /** Workers get Apache's jars and the adapter from the cluster, once. Each user has a copy, so none trusts another's. */
-  private async uploadRuntime(): Promise<string> {
-    const { runtime } = new JavaInstallation().require();
-    const fs = this.client.fileSystems.default;
-    const { size, mtimeMs } = statSync(runtime);
-    const path = join(fs.workingDirectory, JAVA_STAGING, `java-${size}-${Math.floor(mtimeMs)}.tar`);
-    if (await fs.stat(path)) return path;
-    await fs.mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    // Named as a job's directory is, so that it is swept up if this process dies.
-    const partial = join(dirname(path), `job_${randomUUID()}`);
-    const writer = await fs.create(partial);
-    for await (const chunk of createReadStream(runtime, { highWaterMark: MIB })) await writer.write(chunk as Buffer);
-    await writer.close();
-    await fs.rename(partial, path).catch(async (error: unknown) => {
-      if (!hasCode(error, 'ALREADY_EXISTS')) throw error;
-      await fs.remove(partial);
-    });
-    return path;
   }
 }
 
