@@ -1,4 +1,5 @@
 import { countersByGroup, explainFailure, hasEnded, percentOf } from '#client';
+import { table } from '#hadoop/admin';
 import type { proto } from '#rpc';
 
 const ATTEMPT_STATES: Record<proto.AttemptState, string> = {
@@ -17,14 +18,7 @@ export function listing(jobs: readonly proto.JobStatus[]): string[] {
     duration(job),
     job.name.replace(/\s/g, ' '),
   ]);
-  const table = [['JOB', 'USER', 'STATE', 'SUBMITTED', 'TOOK', 'NAME'], ...rows];
-  const widths = table[0]!.map((_, column) => Math.max(...table.map((row) => row[column]!.length)));
-  return table.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(widths[column]!))
-      .join('  ')
-      .trimEnd(),
-  );
+  return table(['JOB', 'USER', 'STATE', 'SUBMITTED', 'TOOK', 'NAME'], rows);
 }
 
 export function description(job: proto.JobStatus): string[] {
