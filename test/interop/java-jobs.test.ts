@@ -103,11 +103,27 @@ describe.skipIf(javaIsMissing)('Java jobs (needs a JDK and Maven)', () => {
     expect(await names('repeated/*')).toEqual(['_SUCCESS', 'part-m-00000']);
   });
 
-  test('a running job shows its status, and can be killed', async () => {
-    const args = ['hadoop', 'jar', join(cwd, 'jobs.jar'), 'Probe', '-Dmap=hang', 'in/c', 'hung'];
+  /** Starts a job whose map waits for the file `OUTPUT.open`, and returns once that has said so. */
+  async function hangingJob(output: string) {
+    const args = ['hadoop', 'jar', join(cwd, 'jobs.jar'), 'Probe', '-Dmap=hang', 'in/c', output];
     const driver = inBackground({ env: { ...cluster().env, ...env } }, args);
     const id = await eventually(() => jobIdIn(driver.stderr()));
     await eventually(async () => expect((await bash(`howdah job logs ${id}`)).stdout).toContain('hanging'));
+    return { driver, id };
+  }
+
+  test('a job and its driver outlive the JobTracker and the gateway', async () => {
+    const { driver } = await hangingJob('survived');
+    for (const { name, pid } of await cluster().daemons())
+      if (name === 'JobTracker' || name === 'Gateway') process.kill(pid, 'SIGKILL');
+    await cluster().start();
+    await succeed('hadoop fs -touchz survived.open');
+    expect(await driver.code, driver.stderr()).toBe(0);
+    expect((await succeed("hadoop fs -cat 'survived/*'")).stdout).toBe('oslo 7\n');
+  });
+
+  test('a running job shows its status, and can be killed', async () => {
+    const { driver, id } = await hangingJob('hung');
     await succeed(`mapred job -kill ${id}`);
     expect(await driver.code).toBe(1);
     expect((await statusOf(cluster(), id)).state).toBe('KILLED');

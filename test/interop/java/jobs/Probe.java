@@ -16,7 +16,11 @@ public class Probe extends Configured implements Tool {
       switch (context.getConfiguration().get("map", "copy")) {
         case "throw" -> throw new IllegalStateException("No such town", new NumberFormatException(line.toString()));
         case "exit" -> { System.err.println("last words"); System.exit(3); }
-        case "hang" -> { context.setStatus("hanging"); Thread.sleep(600_000); }
+        case "hang" -> {
+          context.setStatus("hanging");
+          Path gate = FileOutputFormat.getOutputPath(context).suffix(".open");
+          while (!FileSystem.get(context.getConfiguration()).exists(gate)) Thread.sleep(100);
+        }
         case "pid" -> line.set(Long.toString(ProcessHandle.current().pid()));
         case "addresses" -> line.set(addresses(((org.apache.hadoop.mapreduce.lib.input.FileSplit) context.getInputSplit()).getPath()));
         default -> {}
