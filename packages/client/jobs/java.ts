@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Properties } from '#config';
 import type { ClusterAddresses } from '#rpc';
+import { splitUri } from '../fs/file-systems.ts';
 
 // What the JVM of a job's driver and those of its tasks have in common.
 
@@ -42,12 +43,14 @@ export function sharedClassesOptions(archive: string): string[] {
 }
 
 /** These make Hadoop's client go to this machine's gateway, and show it the credential in that file. */
-export function gatewayProperties({ fileSystemUri, namenode }: ClusterAddresses, credentialFile: string): Properties {
+export function gatewayProperties(addresses: ClusterAddresses, credentialFile: string): Properties {
+  const { fileSystemUri, fileSystemAlias, namenode } = addresses;
+  const authorities = [namenode, ...(fileSystemAlias ? [splitUri(fileSystemAlias).authority] : [])];
   return {
     'fs.hdfs.impl': 'org.apache.hadoop.hdfs.GatewayFileSystem',
     'fs.AbstractFileSystem.hdfs.impl': 'org.apache.hadoop.hdfs.GatewayFileSystem$ForFileContext',
     'howdah.gateway.uri': fileSystemUri,
-    'howdah.gateway.cluster.hosts': namenode.replace(/:\d+$/, ''),
+    'howdah.gateway.cluster.hosts': authorities.map((authority) => authority.replace(/:\d+$/, '')).join(','),
     'howdah.gateway.credential.file': credentialFile,
   };
 }

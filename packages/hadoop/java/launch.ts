@@ -33,7 +33,7 @@ export function runJar(path: string, args: readonly string[]): Promise<number> {
   const home = new Home();
   const installation = new JavaInstallation().require();
   // Only a warning, since a jar may need no cluster. One that does would say no more than "Connection refused".
-  if (runningDaemons(home).length === 0 && !defaultsToLocalFiles(clientSettings()))
+  if (runningDaemons(home).length === 0 && !joinedUser(home) && !defaultsToLocalFiles(clientSettings()))
     say(`The cluster in ${home.root} is not running; run ${howdahCommand()} start`);
   const meansExamples = !existsSync(path) && /^hadoop.*examples.*\.jar$/.test(basename(path));
   const jar = meansExamples ? installation.tool('mapreduce-examples') : path;

@@ -2,10 +2,20 @@ import { existsSync, readFileSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { installedPath, writeFileDurably } from '#base';
-import { javaConfigurationFiles, localFault } from '#client';
-import { clientSettings, clusterUrls, defaultsToLocalFiles, type Home } from '#cluster';
+import { gatewayProperties, javaConfigurationFiles, localFault } from '#client';
+import {
+  addressesOf,
+  clientSettings,
+  clusterUrls,
+  defaultsToLocalFiles,
+  joinedUser,
+  readLayout,
+  type Home,
+} from '#cluster';
 import { SETTINGS, type Properties, type Settings } from '#config';
 import type { JavaInstallation } from './installation.ts';
+
+const CREDENTIAL_FILE = 'credential';
 
 /** Where Hadoop's own defaults are slow or unsafe. Users' settings override these. */
 const JAVA_DEFAULTS: Properties = {
@@ -44,13 +54,20 @@ export async function refreshJavaSite(home: Home, installation: JavaInstallation
   const directory = home.path('cache', 'java-site');
   const variables = ['-uNODE_EXTRA_CA_CERTS', `HOWDAH_HOME=${home.root}`, `HOWDAH_JAVA_DIR=${installation.root}`];
   const bridge = ['env', ...variables, process.execPath, installedPath('dist/howdah.js'), 'java', 'bridge'];
+  // A joined home may use a gateway that is not its own, which would otherwise go by the caller's OS account.
+  const { credential } = joinedUser(home) ?? {};
+  const layout = readLayout(home);
   const properties = {
     ...siteProperties(clientSettings({ home: home.root }), clusterUrls(home).hdfs),
+    ...(credential &&
+      layout &&
+      gatewayProperties(addressesOf(layout.ports, layout.standing), join(directory, CREDENTIAL_FILE))),
     'howdah.bridge.command': JSON.stringify(bridge),
   };
+  const files = { ...javaConfigurationFiles(properties, 'INFO'), ...(credential && { [CREDENTIAL_FILE]: credential }) };
   try {
     await mkdir(directory, { recursive: true, mode: 0o700 });
-    for (const [name, content] of Object.entries(javaConfigurationFiles(properties, 'INFO'))) {
+    for (const [name, content] of Object.entries(files)) {
       const path = join(directory, name);
       if (!existsSync(path) || readFileSync(path, 'utf8') !== content) await writeFileDurably(path, content);
     }
