@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
-import { identifyProcess, LARGE_HEAP_OPTIONS, RELAY_OPTIONS, type ProcessIdentity } from '#base';
+import { BULK_DATA_OPTIONS, identifyProcess, LARGE_HEAP_OPTIONS, RELAY_OPTIONS, type ProcessIdentity } from '#base';
 import { HOWDAH_SCRIPT } from './hints.ts';
 import type { Home } from './home.ts';
-import { idOf, type Member } from './roles.ts';
+import { idOf, ROLES, type Member, type Role } from './roles.ts';
 
 const MAX_LAST_WORDS = 4000;
 
@@ -14,6 +14,12 @@ export interface LaunchedDaemon {
   ended: Promise<string>;
   /** Why it ended, once it has. */
   failure(): string | undefined;
+}
+
+export function nodeOptionsOf(role: Role): string[] {
+  // Its many calls under way would outlive a small young generation, which doubles their cost.
+  if (role === 'gateway') return BULK_DATA_OPTIONS;
+  return ROLES[role].onEachWorker ? RELAY_OPTIONS : LARGE_HEAP_OPTIONS;
 }
 
 /** Starts a daemon in a session of its own, so that it outlives this process and its terminal. */
@@ -28,7 +34,7 @@ export function launch(home: Home, member: Member, logTo: 'file' | 'stderr' = 'f
   const outputPath = home.path('logs', `${idOf(member)}.out`);
   const output = openSync(outputPath, 'w', 0o600);
   const args = [
-    ...(member.worker || member.role === 'gateway' ? RELAY_OPTIONS : LARGE_HEAP_OPTIONS),
+    ...nodeOptionsOf(member.role),
     HOWDAH_SCRIPT,
     'daemon',
     member.role,

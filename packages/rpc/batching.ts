@@ -9,6 +9,10 @@ export const MAX_CALLS_PER_BATCH = 64;
 /** So that a full batch is still a small message. */
 const MAX_BATCHED_REQUEST_BYTES = MIB / MAX_CALLS_PER_BATCH;
 
+/** With this many under way the server is busy anyway, and calls that trickle in gain by waiting for company. */
+const BUSY_CALLS = 16;
+const LINGER_MS = 1;
+
 /** The two ways in which calls can travel. */
 export interface Routes {
   /** Completes "Cannot reach …". */
@@ -48,7 +52,9 @@ export class Batcher {
     const encoded = method.requestSerialize(request);
     if (encoded.length > MAX_BATCHED_REQUEST_BYTES) return this.routes.alone(method, request);
     return new Promise((resolve, reject) => {
-      if (this.waiting.push({ method, request, encoded, resolve, reject }) === 1) setImmediate(() => this.flush());
+      if (this.waiting.push({ method, request, encoded, resolve, reject }) > 1) return;
+      if (this.underWay > BUSY_CALLS) setTimeout(() => this.flush(), LINGER_MS);
+      else setImmediate(() => this.flush());
     });
   }
 

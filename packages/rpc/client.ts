@@ -6,7 +6,7 @@ import { Batcher } from './batching.ts';
 import { BatchService, type AnyMethod, type Service } from './contracts.ts';
 import { fromStatus } from './error-table.ts';
 import type * as proto from './generated/index.ts';
-import { ACT_AS_KEY, CREDENTIAL_KEY, sendAll, VERSION_KEY } from './transport.ts';
+import { ACT_AS_KEY, CALL_ENDED, CREDENTIAL_KEY, sendAll, VERSION_KEY } from './transport.ts';
 import { howdahVersion } from './version.ts';
 
 const DEFAULT_TIMEOUT_MS = 15_000;
@@ -145,7 +145,7 @@ export class RpcClient<Definition> {
     } finally {
       clearTimeout(stall);
       signal?.removeEventListener('abort', cancel);
-      ended.abort();
+      ended.abort(CALL_ENDED);
     }
   }
 }

@@ -15,6 +15,7 @@ import { CallCounts } from './observation/call-counts.ts';
 import {
   ACT_AS_KEY,
   bindWithWideWindow,
+  CALL_ENDED,
   CREDENTIAL_KEY,
   secureServersOf,
   sendAll,
@@ -154,10 +155,10 @@ export class RpcServer {
 
   private async stream(call: StreamingCall, handler: StreamHandler): Promise<void> {
     const ended = new AbortController();
-    call.once('cancelled', () => ended.abort());
+    call.once('cancelled', () => ended.abort(CALL_ENDED));
     const fail = (error: unknown): void => {
       if (!ended.signal.aborted) call.emit('error', toStatus(this.logged(call.getPath(), error)));
-      ended.abort();
+      ended.abort(CALL_ENDED);
     };
     const identify = (): Identity => this.identify(call.getPath(), call.metadata);
     // A stream can last for months, so it must not outlive its caller's membership.
@@ -170,7 +171,7 @@ export class RpcServer {
       fail(error);
     } finally {
       stopWatching?.();
-      ended.abort();
+      ended.abort(CALL_ENDED);
     }
   }
 

@@ -2,11 +2,14 @@ import { once } from 'node:events';
 import type { Http2SecureServer, Http2Server, ServerHttp2Session, ServerOptions } from 'node:http2';
 import type { Writable } from 'node:stream';
 import type { ChannelOptions, Server } from '@grpc/grpc-js';
-import { MIB } from '#base';
+import { HowdahError, MIB } from '#base';
 
 export const CREDENTIAL_KEY = 'howdah-credential';
 export const ACT_AS_KEY = 'howdah-act-as-bin';
 export const VERSION_KEY = 'howdah-version';
+
+/** The reason to abort with when a call is over. Without one, Node makes an exception and its stack for every call. */
+export const CALL_ENDED = new HowdahError('CANCELLED', 'The call has ended.');
 
 export const MAX_MESSAGE_BYTES = 64 * MIB;
 

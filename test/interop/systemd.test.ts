@@ -1,7 +1,7 @@
 import { spawnSync, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { LARGE_HEAP_OPTIONS, RELAY_OPTIONS } from '#base';
+import { nodeOptionsOf } from '../../packages/cluster/launch.ts';
 import { ROLE_NAMES } from '#cluster';
 import { javaIsMissing, SET_UP_TIMEOUT_MS, sharedJava } from '../support/java.ts';
 import { eventually, jobIdIn, processesWith, prose, sortedLines, wordCounts } from '../support/jobs.ts';
@@ -9,7 +9,7 @@ import { hasNamespaces, Lan } from '../support/namespaces.ts';
 import { Machine, PACKAGE, unitOf } from '../support/systemd.ts';
 
 test.each(ROLE_NAMES)("the %s's unit gives Node the options that howdah start does", (role) => {
-  const options = ['datanode', 'tasktracker', 'gateway'].includes(role) ? RELAY_OPTIONS : LARGE_HEAP_OPTIONS;
+  const options = nodeOptionsOf(role);
   expect(unitOf(role).ExecStart).toMatch(`node ${options.join(' ')} /usr/local/bin/howdah ${role}`);
 });
 

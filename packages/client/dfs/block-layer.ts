@@ -56,7 +56,7 @@ export class BlockLayer {
   }
 
   async create(request: Opening<proto.CreateRequestInit>, requestId = newRequestId()): Promise<OpenedFile> {
-    return opened(request, await this.call('Create', { ...request, requestId, writerHost: this.connection.host }));
+    return opened(request, await this.call('Create', { requestId, writerHost: this.connection.host, ...request }));
   }
 
   async append(request: Opening<proto.AppendRequestInit>, requestId = newRequestId()): Promise<OpenedFile> {

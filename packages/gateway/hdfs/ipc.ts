@@ -5,6 +5,7 @@ import { Dfs, newRequestId } from '#client';
 import { required } from '#rpc';
 import type { Claim } from '../admission.ts';
 import { asJavaException, JavaException } from '../java-exceptions.ts';
+import type { Session } from '../sessions.ts';
 import { Locations } from './calls/locations.ts';
 import { CLIENT_PROTOCOL, type Call } from './calls/protocol.ts';
 import { CLIENT_METHODS, malformed, MessageType, readerOf, type hadoop } from './messages.ts';
@@ -49,7 +50,7 @@ export async function serveCalls(wire: Wire, service: HdfsService): Promise<void
     const claim = await readClaim(wire);
     const session = await service.admission.admit(wire.socket, claim);
     const locations = new Locations(service, session, wire.socket, claim.credential !== undefined);
-    await answerCalls(wire, { service, session, locations });
+    await answerCalls(wire, service, session, locations);
   } catch (error) {
     const fault = hasCode(error, 'UNAUTHENTICATED', 'PERMISSION_DENIED')
       ? 'FAULT_UNAUTHORIZED'
@@ -74,16 +75,15 @@ async function readClaim(wire: Wire): Promise<Claim> {
   return { user: effectiveUser, credential: realUser.length > 64 ? realUser : undefined };
 }
 
-async function answerCalls(wire: Wire, caller: Omit<Call, 'dfs' | 'requestId'>): Promise<void> {
-  const { connection, layer } = caller.session;
+async function answerCalls(wire: Wire, service: HdfsService, session: Session, locations: Locations): Promise<void> {
   let underWay = 0;
   let vacancy: Deferred<void> | undefined;
   for (let frame; (frame = await readFrame(wire, Infinity, MAX_CALL_BYTES));) {
     if (frame.header.callId === PING_CALL_ID) continue;
     const requestId = requestIdOf(frame.header);
-    const dfs = new Dfs(connection, layer, () => requestId);
+    const dfs = new Dfs(session.connection, session.layer, () => requestId);
     underWay++;
-    void startCall(wire, frame, { ...caller, dfs, requestId }).then(() => {
+    void startCall(wire, frame, { service, session, locations, dfs, requestId }).then(() => {
       underWay--;
       vacancy?.resolve();
     });
@@ -143,7 +143,8 @@ function reply(
   outcome: hadoop.ReplyHeaderInit,
   body = new Uint8Array() as Uint8Array,
 ): void {
-  const header = REPLY_HEADER.encodeDelimited({ ...call, ...outcome, ipcVersion: IPC_VERSION });
+  const { callId, clientId, retryCount } = call;
+  const header = REPLY_HEADER.encodeDelimited({ callId, clientId, retryCount, ipcVersion: IPC_VERSION, ...outcome });
   const frame = Buffer.allocUnsafe(4 + header.length + body.length);
   frame.writeUInt32BE(header.length + body.length);
   frame.set(header, 4);

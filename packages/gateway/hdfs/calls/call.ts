@@ -43,6 +43,20 @@ export function modeOf(permission: hadoop.Permission | null): number {
 }
 
 export function describeFile(status: Omit<DfsStatus, 'path'>, name = ''): hadoop.FileStatusInit {
+  const { mode, length, owner, group, modifiedMs, accessedMs, replication, blockSize, inodeId, childCount } = status;
   const type = status.isDirectory ? 'DIRECTORY' : 'FILE';
-  return { ...status, type, name: Buffer.from(name), permission: { mode: status.mode } };
+  return {
+    type,
+    name: Buffer.from(name),
+    permission: { mode },
+    length,
+    owner,
+    group,
+    modifiedMs,
+    accessedMs,
+    replication,
+    blockSize,
+    inodeId,
+    childCount,
+  };
 }

@@ -11,9 +11,17 @@ const NEW_BLOCK_FLAG = 0x20;
 
 /** A writer's calls, from opening a file to closing it. Its bytes come by a data transfer. */
 export const WRITING_CALLS = {
-  async create({ path, permission, flags, ...layout }, { session, dfs, requestId }) {
+  async create({ path, permission, flags, holder, parents, replication, blockSize }, { session, dfs, requestId }) {
     const overwrite = (flags & OVERWRITE_FLAG) !== 0;
-    const request = { ...layout, path: dfs.resolve(path), mode: modeOf(permission), overwrite };
+    const request = {
+      path: dfs.resolve(path),
+      mode: modeOf(permission),
+      holder,
+      overwrite,
+      parents,
+      replication,
+      blockSize,
+    };
     const { status } = await session.layer.create(request, requestId).catch(failToCreate);
     return { status: describeToWriter(status) };
   },
@@ -85,7 +93,7 @@ export const WRITING_CALLS = {
 
 /** Java takes a pipeline that is shorter than the replication for a broken one, and would demand more nodes. */
 function describeToWriter(status: DfsStatus): hadoop.FileStatusInit {
-  return { ...describeFile(status), replication: 1 };
+  return describeFile({ ...status, replication: 1 });
 }
 
 async function leasedFile({ path, holder, inodeId }: LeasedFile, { dfs }: Call): Promise<LeasedFile> {
