@@ -118,7 +118,7 @@ describe.skipIf(javaIsMissing)("Apache's examples on three workers (needs a JDK 
       range(6)
         .map((place) => alphabet[(scrambled(index * 7 + place) >>> 4) % 6])
         .join('');
-    // Keys over 127 bytes have a longer header, and those that agree for over 256 are left to Hadoop's own sort.
+    // Keys over 127 bytes have a longer header.
     const prefix = (index) => 'k'.repeat(index > 59_000 ? 300 : index % 50 === 0 ? 130 : 0);
     const lines = range(60_000).map((index) => `${prefix(index)}${tail(index)}\tv\n`);
     await succeed(cluster(), ['fs', '-put', '-', '/awkward'], { input: lines.join('') });

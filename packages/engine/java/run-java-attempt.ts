@@ -81,7 +81,6 @@ function propertiesOf({ properties, scratchDirectory, environment }: JavaRequest
   const mayFit = inputBytes > 0 && !new Settings(properties).isSet('sortBufferMib');
   return {
     ...TASK_PROPERTIES,
-    'map.sort.class': properties['map.sort.class'] ?? 'org.apache.hadoop.mapred.RadixSorter',
     'mapreduce.cluster.local.dir': scratchDirectory,
     'mapreduce.job.local.dir': environment.TMPDIR!,
     ...(mayFit && { [SETTINGS.sortBufferMib.name]: String(fittingMib) }),
