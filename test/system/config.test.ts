@@ -22,7 +22,8 @@ async function editableHome() {
 test("a guide's site files configure the cluster, and stay as they were written", async () => {
   const disk = scratchDirectory();
   const home = await editableHome();
-  home.edit('core', { 'fs.default.name': 'hdfs://localhost:54310', base: disk });
+  // Not 54310, as in many guides: any outgoing connection may be given that port.
+  home.edit('core', { 'fs.default.name': 'hdfs://localhost:8020', base: disk });
   home.edit('hdfs', {
     'dfs.replication': 1,
     'dfs.name.dir': 'file://${base}/name',
@@ -33,7 +34,7 @@ test("a guide's site files configure the cluster, and stay as they were written"
 
   expect((await home.run(['hdfs', 'namenode', '-format'])).code).toBe(0);
   expect((await home.start()).code).toBe(0);
-  await home.run(['fs', '-put', '-', 'hdfs://localhost:54310/a'], { input: 'x' });
+  await home.run(['fs', '-put', '-', 'hdfs://localhost:8020/a'], { input: 'x' });
   expect((await home.run(['fs', '-stat', '%r', '/a'])).stdout).toBe('1\n');
   expect([readdirSync(join(disk, 'name')), readdirSync(join(disk, 'data'))]).toEqual([
     ['howdah-namenode'],
