@@ -9,7 +9,7 @@ export const BULK_DATA_OPTIONS = ['--no-incremental-marking', '--single-threaded
  * For a process that holds its state in memory. By default V8 lets garbage grow to three times what is in use, and
  * resizes the young generation with the load.
  */
-export const LARGE_HEAP_OPTIONS = ['--heap-growing-percent=50', '--min-semi-space-size=8', '--max-semi-space-size=8'];
+export const LARGE_HEAP_OPTIONS = ['--heap-growing-percent=50', '--min-semi-space-size=16', '--max-semi-space-size=16'];
 
 /**
  * For a daemon that only passes data on, and keeps about 10 MiB. By default V8 would let three times that pile up as

@@ -3,7 +3,7 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { BULK_DATA_OPTIONS, identifyProcess, LARGE_HEAP_OPTIONS, RELAY_OPTIONS, type ProcessIdentity } from '#base';
 import { HOWDAH_SCRIPT } from './hints.ts';
 import type { Home } from './home.ts';
-import { idOf, ROLES, type Member, type Role } from './roles.ts';
+import { idOf, type Member, type Role } from './roles.ts';
 
 const MAX_LAST_WORDS = 4000;
 
@@ -19,7 +19,7 @@ export interface LaunchedDaemon {
 export function nodeOptionsOf(role: Role): string[] {
   // Its many calls under way would outlive a small young generation, which doubles their cost.
   if (role === 'gateway') return BULK_DATA_OPTIONS;
-  return ROLES[role].onEachWorker ? RELAY_OPTIONS : LARGE_HEAP_OPTIONS;
+  return role === 'namenode' || role === 'jobtracker' ? LARGE_HEAP_OPTIONS : RELAY_OPTIONS;
 }
 
 /** Starts a daemon in a session of its own, so that it outlives this process and its terminal. */

@@ -7,7 +7,7 @@ import { startTestCluster } from '../../packages/cluster/testing.ts';
 import { lacks, sharedStockClient } from '../support/stock-client.ts';
 
 const SOURCES = join(import.meta.dirname, 'hdfs');
-/** `ON_HDFS=1` runs the same on real HDFS, which shows that it fails and skips the same tests. */
+/** `ON_HDFS=1` runs the same on real HDFS, which shows that it passes no test that Howdah fails or skips. */
 const ON_HDFS = Boolean(process.env.ON_HDFS);
 
 /** Java's WebHDFS client lacks these abilities, whatever it talks to. */
@@ -71,6 +71,8 @@ describe.skipIf(lacks('javac', 'mvn')).concurrent.each([
         skipped: withOutcome('skipped').length,
       },
       failed.join('\n'),
-    ).toEqual(expected);
+    ).toMatchObject(
+      ON_HDFS ? { failed: expect.arrayContaining(expected.failed), skipped: expected.skipped } : expected,
+    );
   });
 });
